@@ -1,0 +1,24 @@
+import { dig, isObject, type JsonObject, objectsAt, parseJson, textAt } from '../kubernetes/json.js';
+import type { Mutation } from './write.js';
+
+// Some log shippers turn the dots of annotation keys into underscores.
+const WEBHOOK_ANNOTATION = /^(mutation|patch)[._]webhook[._]admission[._]k8s[._]io\//;
+
+/** The webhooks that changed a request. Only the paths of their patches are read: the values may be secret. */
+export function readMutations(event: JsonObject): Mutation[] {
+  if (!isObject(event.annotations)) return [];
+  const mutations = new Map<string, Mutation>();
+  for (const key of Object.keys(event.annotations).sort()) {
+    if (!WEBHOOK_ANNOTATION.test(key)) continue;
+    const note = parseJson(textAt(event.annotations, key) ?? '');
+    const pointers = objectsAt(note, 'patch').flatMap((operation) => textAt(operation, 'path') ?? []);
+    const webhook = textAt(note, 'webhook');
+    if (!webhook || (dig(note, 'mutated') !== true && pointers.length === 0)) continue;
+    mutations.set(webhook, {
+      configuration: textAt(note, 'configuration') ?? '',
+      webhook,
+      pointers: [...(mutations.get(webhook)?.pointers ?? []), ...pointers],
+    });
+  }
+  return [...mutations.values()];
+}

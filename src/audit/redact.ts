@@ -1,0 +1,122 @@
+import { createHmac } from 'node:crypto';
+import { canonicalText, child, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
+import { pointerTokens } from '../kubernetes/path.js';
+import { formatSealed } from '../kubernetes/sealed.js';
+import { withoutOrder, withoutTimestamps } from '../kubernetes/text-shapes.js';
+
+/** Where a value sits: what its parent says about secrecy. */
+type Place = 'plain' | 'secret-object' | 'environment' | 'variable' | 'secret';
+
+const ENVIRONMENT_KEY = /^(env|envs|environment)$|Env(s|Vars)?$|^envVars$/;
+const CREDENTIAL_KEY =
+  /(passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret|license)[-_.]?key)$/i;
+const MANIFEST_COPY_KEY = /last-?applied|\/(applied|original)$/i;
+// A manifest inside a string, a password inside a URL, a private key, or `password=…` in a flag or a file.
+const SECRET_TEXT =
+  /"(env|stringData)\\*":|\bkind\\*"?: ?\\*"?Secret\b|^\s*env:|:\/\/[^/\s:@]{0,200}:[^/\s@]{1,200}@|PRIVATE KEY-----|(passw(or)?d|secret|token|api[-_]?key)\\*["']?\s?[=:]\s?\S/im;
+// Controllers copy API errors into status messages, and those quote the patch or value that failed.
+const QUOTED_DATA = /[{=]|value: /i;
+
+const CACHE_ENTRIES = 20_000;
+const CACHED_LENGTH = 4096;
+
+/** Replaces secret values by their length and keyed hashes. It copies only the parts of a body that it changes. */
+export class Redactor {
+  readonly #key: Uint8Array;
+  readonly #cache = new Map<string, string>();
+
+  constructor(key: Uint8Array) {
+    this.#key = key;
+  }
+
+  /** An object, or any patch but a JSON patch. `isSecret` is needed because a patch does not state its kind. */
+  object(body: JsonObject, isSecret: boolean): JsonObject {
+    return this.#walk(body, '', isSecret ? 'secret-object' : 'plain') as JsonObject;
+  }
+
+  jsonPatch(operations: readonly Json[], isSecret: boolean): Json[] {
+    return operations.filter(isObject).map((operation) => {
+      if (operation.value === undefined) return operation;
+      let place: Place = isSecret ? 'secret-object' : 'plain';
+      let key = '';
+      for (const token of pointerTokens(String(operation.path))) {
+        const isIndex = /^(\d+|-)$/.test(token);
+        place = isIndex ? placeOfItem(place) : placeOfMember(place, token);
+        if (!isIndex) key = token;
+      }
+      return { ...operation, value: this.#walk(operation.value, key, place) };
+    });
+  }
+
+  #walk(value: Json, key: string, place: Place): Json {
+    if (value === null) return value;
+    if (typeof value !== 'object') return isSecretValue(value, key, place) ? this.#seal(value) : value;
+    if (Array.isArray(value)) {
+      const itemPlace = placeOfItem(place);
+      const items = value.map((item) => this.#walk(item, key, itemPlace));
+      return items.some((item, i) => item !== value[i]) ? items : value;
+    }
+    const own = place === 'plain' && child(value, 'kind') === 'Secret' ? 'secret-object' : place;
+    let copy: JsonObject | undefined;
+    for (const member of Object.keys(value)) {
+      const original = value[member] as Json;
+      const redacted = this.#walk(original, member, placeOfMember(own, member));
+      if (redacted === original) continue;
+      copy ??= { ...value };
+      copy[member] = redacted;
+    }
+    return copy ?? value;
+  }
+
+  #seal(value: string | number | boolean): string {
+    const text = typeof value === 'string' ? value : canonicalText(value);
+    const known = this.#cache.get(text);
+    if (known) return known;
+    const exact = this.#hash(text);
+    const hashOf = (shape: string): string => (shape === text ? exact : this.#hash(shape));
+    const sealed = formatSealed({
+      length: text.length,
+      exact,
+      unordered: hashOf(withoutOrder(text)),
+      timeless: hashOf(withoutTimestamps(text)),
+    });
+    if (this.#cache.size >= CACHE_ENTRIES) this.#cache.clear();
+    if (text.length <= CACHED_LENGTH) this.#cache.set(text, sealed);
+    return sealed;
+  }
+
+  #hash(text: string): string {
+    return createHmac('sha256', this.#key).update(text).digest('base64url').slice(0, 12);
+  }
+}
+
+function placeOfItem(place: Place): Place {
+  return place === 'environment' ? 'variable' : place;
+}
+
+function placeOfMember(place: Place, key: string): Place {
+  switch (place) {
+    // Helm values and custom resources often write an environment as a map from name to value.
+    case 'environment':
+    case 'secret':
+      return 'secret';
+    case 'variable':
+      return key === 'name' || key === 'valueFrom' ? 'plain' : 'secret';
+    case 'secret-object':
+      return key === 'data' || key === 'stringData' ? 'secret' : 'plain';
+    default:
+      return ENVIRONMENT_KEY.test(key) ? 'environment' : 'plain';
+  }
+}
+
+function isSecretValue(value: string | number | boolean, key: string, place: Place): boolean {
+  if (value === '' || key === '$patch') return false;
+  if (place === 'secret' || place === 'variable') return true;
+  if (typeof value !== 'string') return false;
+  return (
+    CREDENTIAL_KEY.test(key) ||
+    MANIFEST_COPY_KEY.test(key) ||
+    SECRET_TEXT.test(value) ||
+    (key === 'message' && QUOTED_DATA.test(value))
+  );
+}

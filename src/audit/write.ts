@@ -1,0 +1,90 @@
+import type { Actor, WriteMode } from '../kubernetes/actor.js';
+import type { ObjectId } from '../kubernetes/identity.js';
+import type { Json, JsonObject } from '../kubernetes/json.js';
+import type { ManagedEntry } from '../kubernetes/managed-fields.js';
+
+export type Verb = 'create' | 'update' | 'patch' | 'delete' | 'deletecollection';
+
+/** Why the API server refused a write. Its message can quote secret values, so only these parts of it are kept. */
+export interface Rejection {
+  code: number;
+  /** The API's own word, such as `Conflict` or `Invalid`. */
+  reason?: string;
+  /** The field that failed validation. */
+  field?: string;
+  /** The admission webhook or policy that denied it. */
+  deniedBy?: string;
+  hint?: 'immutable' | 'quota' | 'rbac' | 'apply-conflict' | 'webhook-unreachable' | 'namespace-terminating';
+}
+
+/** A mutating webhook that changed the request. */
+export interface Mutation {
+  configuration: string;
+  webhook: string;
+  /** JSON pointers to what it patched; empty when the audit level hides the patch. */
+  pointers: string[];
+}
+
+/** The object whose existence or state causes writes to this one. */
+export interface Parent {
+  object: ObjectId;
+  /** Present for an owner reference. */
+  uid?: string;
+  kind?: string;
+}
+
+/** Who owns which field, seen in the answer to an apply of an object with several managers. */
+export interface Ownership {
+  entries: ManagedEntry[];
+  /** The manifest in the last-applied annotation, redacted. */
+  lastApplied?: JsonObject;
+  createdAt?: number;
+}
+
+/**
+ * A completed write request. Secret values are already redacted and it survives `JSON.stringify`, so it may be
+ * stored and sent.
+ */
+export interface Write {
+  auditID: string;
+  /** When the API server received the request, in whole milliseconds: the finest unit that every export keeps. */
+  time: number;
+  completedAt: number;
+  /** `name` is empty for a collection, and for a generated name that the log does not show. */
+  object: ObjectId;
+  subresource: string;
+  /** A patch answered with 201 is a create. */
+  verb: Verb;
+  mode: WriteMode;
+  actor: Actor;
+  /** The size of the audit event. */
+  bytes: number;
+  dryRun?: true;
+  rejection?: Rejection;
+  uid?: string;
+  /** The resource version in the response. */
+  version?: string;
+  /** The resource version that an update was based on, which even Metadata level records. */
+  basedOn?: string;
+  /** The object after the write, without the metadata that the server maintains. For `/scale`, only its replicas. */
+  response?: JsonObject;
+  /** The object or patch that was sent, where the response does not already say as much. */
+  request?: Json;
+  ownership?: Ownership;
+  mutations?: Mutation[];
+  parents?: Parent[];
+}
+
+/** A total order on writes, so that any order of input gives the same timeline. */
+export function compareWrites(a: Write, b: Write): number {
+  const text = (x: string, y: string): number => (x < y ? -1 : Number(x > y));
+  return (
+    a.time - b.time ||
+    text(a.object.cluster, b.object.cluster) ||
+    text(a.auditID, b.auditID) ||
+    text(a.object.name, b.object.name) ||
+    a.completedAt - b.completedAt ||
+    // Of two deliveries of one write, the fuller comes first and is the one kept.
+    b.bytes - a.bytes
+  );
+}

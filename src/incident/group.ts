@@ -1,0 +1,28 @@
+import { type Diagnosis, type Incident, severityRank } from './incident.js';
+
+function harm({ cost }: Incident): number {
+  // A stored write costs etcd and every watcher far more than the kilobytes it adds to the log.
+  return cost.perDay.storedWrites * 10_000 + cost.perDay.logBytes;
+}
+
+/** Orders by severity, then open before resolved, then proven before suspected, then by load. */
+export function worstFirst(a: Incident, b: Incident): number {
+  return (
+    severityRank(b.severity) - severityRank(a.severity) ||
+    Number(b.status === 'open') - Number(a.status === 'open') ||
+    Number(b.confidence === 'proven') - Number(a.confidence === 'proven') ||
+    harm(b) - harm(a) ||
+    (a.id < b.id ? -1 : Number(a.id > b.id))
+  );
+}
+
+/** Collects incidents by `groupId`. Groups, and the incidents in each, keep the order they came in. */
+export function groupIncidents<T extends Diagnosis>(incidents: readonly T[]): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const incident of incidents) {
+    const group = groups.get(incident.groupId);
+    if (group) group.push(incident);
+    else groups.set(incident.groupId, [incident]);
+  }
+  return [...groups.values()];
+}

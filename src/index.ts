@@ -1,0 +1,3 @@
+export { UsageError } from './errors.js';
+export type { Incident } from './incident/incident.js';
+export type { Report } from './incident/report.js';

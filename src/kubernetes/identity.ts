@@ -1,0 +1,44 @@
+/** An object, whatever its API version and UID. `group` and `namespace` are empty when there is none. */
+export interface ObjectId {
+  cluster: string;
+  group: string;
+  resource: string;
+  namespace: string;
+  name: string;
+}
+
+export function objectKey({ cluster, namespace, group, resource, name }: ObjectId): string {
+  return `${cluster}\n${namespace}\n${group}\n${resource}\n${name}`;
+}
+
+/** Detection never reads across shards, so a shard is the unit of parallel work. */
+export function shardKey({ cluster, namespace }: ObjectId): string {
+  return `${cluster}\n${namespace}`;
+}
+
+/** The resource as kubectl takes it: `deployments.apps`, `configmaps`. */
+export function resourceName({ group, resource }: Pick<ObjectId, 'group' | 'resource'>): string {
+  return group ? `${resource}.${group}` : resource;
+}
+
+/** `deployments.apps shop/web` */
+export function describeObject(object: ObjectId): string {
+  return `${resourceName(object)} ${object.namespace ? `${object.namespace}/` : ''}${object.name}`;
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** The plural that Kubernetes' own tooling would generate for a kind. A CRD is free to choose another. */
+export function resourceOfKind(kind: string): string {
+  const lower = kind.toLowerCase();
+  if (lower === 'endpoints') return lower;
+  if (/[^aeiou]y$/.test(lower)) return `${lower.slice(0, -1)}ies`;
+  return /(s|x|z|ch|sh)$/.test(lower) ? `${lower}es` : `${lower}s`;
+}
+
+/** Orders resource versions, which are integers of any length. */
+export function compareVersions(a: string, b: string): number {
+  return a.length - b.length || (a < b ? -1 : Number(a > b));
+}

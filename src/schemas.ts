@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { DetectionSettings } from './detect/settings.js';
+import { Report } from './incident/report.js';
+
+/** The files under `schemas/`. Read as input, the schemas of our own output allow fields that later releases add. */
+export function jsonSchemas(): Record<string, unknown> {
+  const schemas: Record<string, z.ZodType> = {
+    'config.schema.json': DetectionSettings,
+    'report.schema.json': Report,
+  };
+  return Object.fromEntries(
+    Object.entries(schemas).map(([file, schema]) => [file, z.toJSONSchema(schema, { io: 'input' })]),
+  );
+}
