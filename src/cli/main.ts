@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
+import { addAnalyzeCommand } from './analyze.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -9,6 +10,8 @@ const program = new Command('kubeflap')
   .description('Finds Kubernetes controllers that fight over a field, and says what ends it.')
   .version(version)
   .exitOverride();
+
+addAnalyzeCommand(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,49 @@
+import { type Command, Option } from 'commander';
+import { DetectionSettings } from '../detect/settings.js';
+import { Severity, severityRank } from '../incident/incident.js';
+import { addLogInputOptions, type LogInputFlags, openLogInput } from './log-input.js';
+import { parsePrice } from './options.js';
+import { RENDERERS } from './renderers.js';
+
+interface AnalyzeFlags extends LogInputFlags {
+  format: keyof typeof RENDERERS;
+  namespace?: string;
+  config?: string;
+  pricePerGb?: number;
+  failOn?: Severity;
+}
+
+async function loadSettings(file: string | undefined): Promise<DetectionSettings> {
+  if (file === undefined) return DetectionSettings.parse({});
+  const { loadYamlFile } = await import('../pipeline/yaml-file.js');
+  return loadYamlFile(file, DetectionSettings);
+}
+
+async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
+  const { since, until, cluster, namespace, pricePerGb: pricePerGB, failOn } = flags;
+  const settings = await loadSettings(flags.config);
+  const source = openLogInput(paths, flags);
+  const { analyzeSource } = await import('../pipeline/analyze.js');
+  const report = await analyzeSource(source, { settings, since, until, cluster, namespace, pricePerGB });
+  process.stdout.write(await RENDERERS[flags.format](report));
+  if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))
+    process.exitCode = 1;
+}
+
+export function addAnalyzeCommand(program: Command): void {
+  const command = program
+    .command('analyze')
+    .description('find fights in exported audit logs')
+    .argument('[path...]', 'files or folders, plain or gzipped, in any export format; - is standard input');
+  addLogInputOptions(command)
+    .option('-n, --namespace <name>', 'show only incidents in this namespace')
+    .addOption(
+      new Option('--format <format>', 'how to print the report').choices(Object.keys(RENDERERS)).default('json'),
+    )
+    .option('--config <file>', 'ignore rules and thresholds, in YAML')
+    .option('--price-per-gb <price>', 'what a GB of audit log costs you, to put a price on each fight', parsePrice)
+    .addOption(
+      new Option('--fail-on <severity>', 'exit 1 on an incident at least this severe').choices(Severity.options),
+    )
+    .action(analyze);
+}

@@ -1,0 +1,44 @@
+import { InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+
+const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)(?:(?<=m)in)? ?/g;
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/i;
+
+function readDuration(text: string): number | undefined {
+  if (text === '' || text.replace(DURATION_PART, '') !== '') return undefined;
+  let total = 0;
+  for (const [, amount, unit = ''] of text.matchAll(DURATION_PART)) total += Number(amount) * (UNITS[unit] ?? 0);
+  return total <= 36_500 * DAY ? Math.round(total) : undefined;
+}
+
+/** `90s`, `15m`, `1h30m`, `7d` → milliseconds. */
+export function parseDuration(text: string): number {
+  const duration = readDuration(text.trim());
+  if (duration === undefined)
+    throw new InvalidArgumentError('Give a duration with its unit, such as 90s, 15m, 2h or 7d.');
+  return duration;
+}
+
+function readTime(text: string): number | undefined {
+  const [, day, minute = '00:00', second = '', zone = 'Z'] = TIME.exec(text) ?? [];
+  // Date.parse alone would turn February 30 into a day in March.
+  if (!z.iso.date().safeParse(day).success) return undefined;
+  return Date.parse(`${day}T${minute}${second}${zone.toUpperCase().replace('UTC', 'Z')}`) || undefined;
+}
+
+/** An ISO 8601 time (UTC unless it has a zone), or a duration before now → milliseconds since 1970. */
+export function parseTime(text: string): number {
+  const ago = readDuration(text.trim());
+  const time = ago === undefined ? readTime(text.trim()) : Date.now() - ago;
+  if (time === undefined)
+    throw new InvalidArgumentError('Give a time such as 2026-03-02T09:00Z, or a duration before now such as 2h.');
+  return time;
+}
+
+export function parsePrice(text: string): number {
+  if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text))
+    throw new InvalidArgumentError('Give a number with a decimal point and no currency, such as 0.50.');
+  return Number(text);
+}

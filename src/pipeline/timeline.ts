@@ -1,0 +1,32 @@
+import type { Write } from '../audit/write.js';
+import type { BatchSource } from '../sources/batch.js';
+import { Intake, type IntakeCounts, type IntakeOptions } from './intake.js';
+import { WriteSorter } from './write-sorter.js';
+
+export interface TimelineOptions extends IntakeOptions {
+  /** Leaves writes out before they are sorted, which saves memory and disk. */
+  keep?: (write: Write) => boolean;
+}
+
+/** Reads a source to its end, then gives `consume` every write in `compareWrites` order, repeats included. */
+export async function readTimeline(
+  source: BatchSource,
+  options: TimelineOptions,
+  consume: (write: Write) => void,
+): Promise<IntakeCounts> {
+  const intake = new Intake(options);
+  const sorter = new WriteSorter();
+  try {
+    await source({
+      record(record): void {
+        const write = intake.accept(record);
+        if (write && (options.keep?.(write) ?? true)) sorter.add(write);
+      },
+      skip: (reason) => intake.skip(reason),
+    });
+    for (const write of sorter.sorted()) consume(write);
+  } finally {
+    sorter.close();
+  }
+  return intake.counts;
+}
