@@ -1,14 +1,24 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
+import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
+import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
+// A reader that has seen enough, such as `head`, is no failure: the command still finishes and sets its exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
 const program = new Command('kubeflap')
   .description('Finds Kubernetes controllers that fight over a field, and says what ends it.')
   .version(version)
+  .configureOutput({ outputError: (text, write) => write(safeLines(text)) })
   .exitOverride();
 
 addAnalyzeCommand(program);
@@ -16,7 +26,7 @@ addAnalyzeCommand(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof UsageError) process.stderr.write(`kubeflap: ${error.message}\n`);
-  else if (!(error instanceof CommanderError)) throw error;
+  if (error instanceof UsageError) process.stderr.write(`kubeflap: ${safeLines(error.message)}\n`);
+  else if (!(error instanceof CommanderError)) process.stderr.write(`kubeflap: ${safeLines(inspect(error))}\n`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
 }

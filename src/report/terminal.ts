@@ -1,0 +1,46 @@
+export interface TerminalOptions {
+  colour: boolean;
+  /** In columns. */
+  width: number;
+}
+
+const DEFAULT_WIDTH = 100;
+const MIN_WIDTH = 40;
+/** Longer lines of prose are hard to read, however wide the window. */
+const MAX_WIDTH = 120;
+
+/** Follows `NO_COLOR`, `FORCE_COLOR`, `TERM=dumb` and `COLUMNS`. */
+export function terminalOptions(
+  stream: { isTTY?: boolean; columns?: number } = process.stdout,
+  env: NodeJS.ProcessEnv = process.env,
+): TerminalOptions {
+  const wanted = env.FORCE_COLOR
+    ? !['0', 'false'].includes(env.FORCE_COLOR)
+    : stream.isTTY === true && env.TERM !== 'dumb';
+  const columns = Math.floor(Number(env.COLUMNS)) || stream.columns || DEFAULT_WIDTH;
+  return { colour: wanted && !env.NO_COLOR, width: Math.min(Math.max(columns, MIN_WIDTH), MAX_WIDTH) };
+}
+
+/** Controls (C0, DEL, C1), invisible formatting such as bidi overrides, line separators and broken surrogates. */
+const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+function escaped(character: string): string {
+  const units = character.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return SHORT_ESCAPES[character] ?? units.join('');
+}
+
+/** Untrusted text as one line that a terminal only displays. What could act on it becomes a visible escape. */
+export function safeText(text: string): string {
+  return text.replace(UNSAFE, escaped);
+}
+
+/** `safeText` for text whose line breaks are our own, such as code or an error message. */
+export function safeLines(text: string): string {
+  return text.split('\n').map(safeText).join('\n');
+}
+
+/** Indented JSON and a newline. `JSON.stringify` alone lets C1 and bidi controls through; escaping them loses nothing. */
+export function renderJson(value: unknown): string {
+  return `${safeLines(JSON.stringify(value, null, 2))}\n`;
+}

@@ -1,0 +1,122 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { UsageError } from '../errors.js';
+import { migrations } from './migrations/index.js';
+
+export type Database = Sqlite.Database;
+
+/** "kflp", in the header field that SQLite keeps for telling one program's files from another's. */
+const APPLICATION_ID = 0x6b666c70;
+const BUSY_TIMEOUT_MS = 10_000;
+
+export interface OpenOptions {
+  /** Only commands that record incidents create a database. To the others a missing file is a mistyped path. */
+  create: boolean;
+}
+
+/**
+ * Opens a database and brings it up to date. A file that is not ours, or is from a later release, is refused with a
+ * `UsageError` before anything is written to it. The caller closes the database.
+ */
+export function openDatabase(path: string, { create }: OpenOptions): Database {
+  // Resolving keeps SQLite from reading `:memory:` or an empty string as a database that vanishes on exit.
+  const file = resolve(path);
+  let db: Database | undefined;
+  try {
+    if (existsSync(file)) inspect(file, path, create);
+    else if (!create) throw noDatabase(path);
+    else if (!existsSync(dirname(file))) throw new UsageError(`cannot create ${path}: its folder does not exist`);
+    db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+    db.pragma('journal_mode = WAL');
+    // Kafka offsets and webhook answers follow a commit, so it has to outlast a power cut.
+    db.pragma('synchronous = FULL');
+    db.pragma('foreign_keys = ON');
+    migrate(db, path);
+    return db;
+  } catch (error) {
+    db?.close();
+    throw inPlainWords(error, path);
+  }
+}
+
+/** Runs `work` on a database that is closed afterwards. */
+export function withDatabase<T>(path: string, options: OpenOptions, work: (db: Database) => T): T {
+  const db = openDatabase(path, options);
+  try {
+    return work(db);
+  } catch (error) {
+    throw inPlainWords(error, path);
+  } finally {
+    db.close();
+  }
+}
+
+/** Runs `work` atomically: as part of the caller's transaction if there is one, else in its own. */
+export function inTransaction<T>(db: Database, work: () => T): T {
+  // A transaction that reads before it takes the write lock fails at once instead of waiting for another writer.
+  return db.transaction(work).immediate();
+}
+
+const statements = new WeakMap<Database, Map<string, Sqlite.Statement>>();
+
+/** `db.prepare`, compiled once for each connection. */
+export function prepared<Row = unknown>(db: Database, sql: string): Sqlite.Statement<unknown[], Row> {
+  const cache = statements.get(db) ?? new Map<string, Sqlite.Statement>();
+  const statement = cache.get(sql) ?? db.prepare(sql);
+  statements.set(db, cache.set(sql, statement));
+  return statement as Sqlite.Statement<unknown[], Row>;
+}
+
+function noDatabase(path: string): UsageError {
+  return new UsageError(`no database at ${path}. Name one with --db; \`analyze --db\` and \`tail\` create it.`);
+}
+
+function inspect(file: string, path: string, create: boolean): void {
+  if (!statSync(file).isFile()) throw new UsageError(`${path} is not a file, so it cannot be the database`);
+  // On closing, a writer would fold a leftover journal into the file, and a reader would leave a new one behind.
+  const readonly = existsSync(`${file}-wal`) || existsSync(`${file}-journal`);
+  const db = new Sqlite(file, { readonly, timeout: BUSY_TIMEOUT_MS });
+  try {
+    if (versionOf(db, path) === 0 && !create) throw noDatabase(path);
+  } finally {
+    db.close();
+  }
+}
+
+/** Zero for an empty database. */
+function versionOf(db: Database, path: string): number {
+  const { owner, version, tables } = db
+    .prepare(
+      `SELECT application_id AS owner, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
+       FROM pragma_application_id, pragma_user_version`,
+    )
+    .get() as { owner: number; version: number; tables: number };
+  if (owner !== APPLICATION_ID && (owner !== 0 || version !== 0 || tables > 0)) {
+    throw new UsageError(`${path} is another program's SQLite database. It was left untouched.`);
+  }
+  if (version > migrations.length) {
+    throw new UsageError(
+      `${path} was written by a newer kubeflap (format ${version}; this one reads up to ${migrations.length}). ` +
+        'It was left untouched: upgrade kubeflap to open it.',
+    );
+  }
+  return version;
+}
+
+function migrate(db: Database, path: string): void {
+  if (versionOf(db, path) === migrations.length) return;
+  inTransaction(db, () => {
+    // Another process may have migrated while this one waited for the lock.
+    for (const script of migrations.slice(versionOf(db, path))) db.exec(script);
+    db.pragma(`application_id = ${APPLICATION_ID}`);
+    db.pragma(`user_version = ${migrations.length}`);
+  });
+}
+
+function inPlainWords(error: unknown, path: string): unknown {
+  if (!(error instanceof Sqlite.SqliteError)) return error;
+  if (error.code === 'SQLITE_NOTADB') return new UsageError(`${path} is not a SQLite database. It was left untouched.`);
+  const isEnvironment = /^SQLITE_(BUSY|CANTOPEN|CORRUPT|FULL|IOERR|PERM|READONLY)/.test(error.code);
+  return isEnvironment ? new UsageError(`cannot use the database ${path}: ${error.message}`, { cause: error }) : error;
+}

@@ -1,0 +1,71 @@
+import { UsageError } from '../errors.js';
+import { worstFirst } from '../incident/group.js';
+import { type Incident, type Kind, Severity, severityRank } from '../incident/incident.js';
+import { type Database, prepared } from './database.js';
+
+export { applyUpdates, type StoreChanges, saveIncidents, withdrawIncidents } from './sightings.js';
+
+/** Every given key must match. */
+export interface IncidentFilter {
+  cluster?: string;
+  namespace?: string;
+  groupId?: string;
+  kind?: Kind;
+  status?: Incident['status'];
+  /** This severity or a worse one. */
+  severity?: Severity;
+  /** Milliseconds. Keeps the incidents that were going on at some moment from `since` to `until`. */
+  since?: number;
+  until?: number;
+}
+
+const CONDITIONS: Record<keyof IncidentFilter, string> = {
+  cluster: 'cluster = @cluster',
+  namespace: 'namespace = @namespace',
+  groupId: 'group_id = @groupId',
+  kind: 'kind = @kind',
+  status: 'status = @status',
+  severity: 'severity IN (SELECT value FROM json_each(@severity))',
+  since: 'last_seen >= @since',
+  until: 'first_seen <= @until',
+};
+
+/** Worst first. */
+export function listIncidents(db: Database, filter: IncidentFilter = {}): Incident[] {
+  const keys = (Object.keys(CONDITIONS) as (keyof IncidentFilter)[]).filter((key) => filter[key] !== undefined);
+  const where = keys.map((key) => CONDITIONS[key]).join(' AND ') || 'TRUE';
+  const severity = JSON.stringify(Severity.options.slice(severityRank(filter.severity ?? 'info')));
+  return prepared<{ document: string }>(db, `SELECT document FROM incidents WHERE ${where}`)
+    .all({ ...filter, severity })
+    .map(({ document }) => JSON.parse(document) as Incident)
+    .sort(worstFirst);
+}
+
+/** By its own ID, or by that of an incident that was merged into it. */
+export function getIncident(db: Database, id: string): Incident | undefined {
+  const row = prepared<{ document: string }>(
+    db,
+    'SELECT document FROM incidents WHERE id = coalesce((SELECT incident_id FROM sightings WHERE id = @id), @id)',
+  ).get({ id });
+  return row && (JSON.parse(row.document) as Incident);
+}
+
+/** By an ID or the start of one, as a user types it. Throws a `UsageError` unless exactly one incident matches. */
+export function findIncident(db: Database, prefix: string): Incident {
+  const exact = getIncident(db, prefix);
+  if (exact) return exact;
+  const ids = prepared<{ id: string }>(
+    db,
+    `SELECT incident_id AS id FROM sightings WHERE instr(id, @prefix) = 1
+     UNION SELECT id FROM incidents WHERE instr(id, @prefix) = 1 ORDER BY id`,
+  )
+    .all({ prefix })
+    .map(({ id }) => id);
+  if (prefix && ids.length > 1) {
+    const some = `${ids.slice(0, 5).join(', ')}${ids.length > 5 ? ', …' : ''}`;
+    throw new UsageError(`${ids.length} incidents have an ID that starts with "${prefix}": ${some}`);
+  }
+  const incident = prefix && ids[0] ? getIncident(db, ids[0]) : undefined;
+  if (!incident) throw new UsageError(`no incident has the ID "${prefix}". \`kubeflap incidents list\` shows the IDs.`);
+  return incident;
+}

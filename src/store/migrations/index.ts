@@ -1,0 +1,9 @@
+import { incidents } from './incidents.js';
+
+/**
+ * SQL scripts, one to a file. A database's `user_version` is how many of them it has run, so append to this list and
+ * never edit or reorder what has been released.
+ */
+export const migrations: readonly string[] = [
+  incidents, // 1
+];

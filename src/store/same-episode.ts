@@ -1,0 +1,46 @@
+import type { Incident, IncidentActor, Kind } from '../incident/incident.js';
+import { isWithin } from '../kubernetes/path.js';
+import { MINUTE, SECOND } from '../time.js';
+
+/** More evidence can turn one of these into another. */
+const REWRITES = new Set<Kind>(['ping-pong', 'flapping', 'hot-loop']);
+/** States rather than activity: silence does not end them. */
+const STANDING = new Set<Kind>(['leftover-fields', 'duplicate-resource']);
+
+/** Whether two incidents on one object are the same fight with no end in between. */
+export function isSameEpisode(a: Incident, b: Incident): boolean {
+  const [earlier, later] = Date.parse(a.firstSeen) <= Date.parse(b.firstSeen) ? [a, b] : [b, a];
+  return isSameFight(a, b) && (overlapInTime(a, b) || continues(earlier, later));
+}
+
+export function overlapInTime(a: Incident, b: Incident): boolean {
+  return Date.parse(a.firstSeen) <= Date.parse(b.lastSeen) && Date.parse(b.firstSeen) <= Date.parse(a.lastSeen);
+}
+
+/** The pod and the owner are left out: pods restart, and an export without bodies shows no owner. */
+export function isSameActor(a: IncidentActor, b: IncidentActor): boolean {
+  return a.manager === b.manager && a.username === b.username;
+}
+
+/** One log ended in the middle of the fight, and the next takes it up before it would have resolved. */
+function continues(earlier: Incident, later: Incident): boolean {
+  if (earlier.status === 'resolved') return false;
+  const period = Math.max(earlier.periodSeconds ?? 0, later.periodSeconds ?? 0) * SECOND;
+  const gap = Date.parse(later.firstSeen) - Date.parse(earlier.lastSeen);
+  return STANDING.has(earlier.kind) || gap <= Math.max(5 * MINUTE, 3 * period);
+}
+
+function isSameFight(a: Incident, b: Incident): boolean {
+  if (!hasActorsOf(a, b) && !hasActorsOf(b, a)) return false;
+  const mayHaveSharpened = REWRITES.has(a.kind) && REWRITES.has(b.kind);
+  if (a.fields.length > 0 && b.fields.length > 0) return (a.kind === b.kind || mayHaveSharpened) && shareField(a, b);
+  return a.kind === b.kind || (mayHaveSharpened && a.confidence !== b.confidence);
+}
+
+function hasActorsOf(a: Incident, b: Incident): boolean {
+  return b.actors.every((actor) => a.actors.some((other) => isSameActor(actor, other)));
+}
+
+function shareField(a: Incident, b: Incident): boolean {
+  return a.fields.some((x) => b.fields.some((y) => isWithin(x.path, y.path) || isWithin(y.path, x.path)));
+}

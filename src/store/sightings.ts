@@ -1,0 +1,144 @@
+import type { IncidentUpdates } from '../detect/engine.js';
+import type { Incident } from '../incident/incident.js';
+import { type Database, inTransaction, prepared } from './database.js';
+import { mergeSightings } from './merge.js';
+import { isSameEpisode, overlapInTime } from './same-episode.js';
+
+type Origin = 'export' | 'live';
+
+export interface StoreChanges {
+  /** The incidents that are new or different, as now stored. One that joined a stored incident has that one's ID. */
+  incidents: Incident[];
+  /** The IDs of stored incidents that were withdrawn, or merged into another. */
+  removed: string[];
+}
+
+/**
+ * Stores what the analysis of a finished log found. It only ever adds to what is known: an incident that continues or
+ * overlaps a stored one is merged into it. For a running engine use `applyUpdates`.
+ */
+export function saveIncidents(db: Database, incidents: readonly Incident[]): StoreChanges {
+  const byId = new Map(incidents.map((incident) => [incident.id, incident]));
+  return changing(db, (touched) => {
+    for (const incident of incidents) {
+      const known = sightingsWhere(db, 'id', incident.id).find(({ origin }) => origin === 'export');
+      const merged = known ? mergeSightings([known.incident, incident]) : incident;
+      // The engine saw both at once and judged them to be two fights.
+      const isOtherFight = ({ incident: { id } }: Sighting): boolean => {
+        const sibling = byId.get(id);
+        return sibling !== undefined && sibling !== incident && overlapInTime(sibling, incident);
+      };
+      record(db, merged, 'export', isOtherFight, touched);
+    }
+  });
+}
+
+/**
+ * Stores what a running engine reports. Its latest word on an ID replaces its earlier ones, and its incidents are
+ * never merged with each other, only with those of exports.
+ */
+export function applyUpdates(db: Database, { incidents, withdrawn }: IncidentUpdates): StoreChanges {
+  return changing(db, (touched) => {
+    for (const id of withdrawn) {
+      const sighting = sightingsWhere(db, 'id', id).find(({ origin }) => origin === 'live');
+      if (!sighting) continue;
+      prepared(db, "DELETE FROM sightings WHERE id = ? AND origin = 'live'").run(id);
+      rebuild(db, sighting.incidentId, touched);
+    }
+    for (const incident of incidents) {
+      record(db, incident, 'live', (other) => other.origin === 'live' && other.incident.id !== incident.id, touched);
+    }
+  });
+}
+
+/** Takes back incidents that a running engine reported. */
+export function withdrawIncidents(db: Database, ids: readonly string[]): StoreChanges {
+  return applyUpdates(db, { incidents: [], withdrawn: [...ids] });
+}
+
+interface Sighting {
+  origin: Origin;
+  incidentId: string;
+  incident: Incident;
+}
+
+/** The new state of each stored incident that changed; null once it is gone. */
+type Touched = Map<string, Incident | null>;
+
+function changing(db: Database, work: (touched: Touched) => void): StoreChanges {
+  const touched: Touched = new Map();
+  inTransaction(db, () => work(touched));
+  return {
+    incidents: [...touched.values()].filter((incident) => incident !== null),
+    removed: [...touched.keys()].filter((id) => touched.get(id) === null),
+  };
+}
+
+function sightingsWhere(db: Database, column: 'id' | 'incident_id', value: string): Sighting[] {
+  return prepared<{ origin: Origin; incident_id: string; document: string }>(
+    db,
+    `SELECT origin, incident_id, document FROM sightings WHERE ${column} = ? ORDER BY id, origin`,
+  )
+    .all(value)
+    .map((row) => ({ origin: row.origin, incidentId: row.incident_id, incident: JSON.parse(row.document) }));
+}
+
+function record(
+  db: Database,
+  incident: Incident,
+  origin: Origin,
+  isOtherFight: (sighting: Sighting) => boolean,
+  touched: Touched,
+): void {
+  const own = sightingsWhere(db, 'id', incident.id)[0]?.incidentId ?? incident.id;
+  const matches = prepared<{ id: string; document: string }>(
+    db,
+    `SELECT id, document FROM incidents WHERE name = @name AND namespace = @namespace AND resource = @resource
+     AND api_group = @group AND cluster = @cluster ORDER BY rowid`,
+  )
+    .all(incident.object)
+    .filter(
+      ({ id, document }) =>
+        id === own ||
+        (isSameEpisode(JSON.parse(document), incident) && !sightingsWhere(db, 'incident_id', id).some(isOtherFight)),
+    );
+  // The ID that was stored first is the one that people and alerts already refer to.
+  const [kept = own, ...absorbed] = matches.map(({ id }) => id);
+  prepared(
+    db,
+    `INSERT INTO sightings (id, origin, incident_id, document) VALUES (?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET document = excluded.document`,
+  ).run(incident.id, origin, kept, JSON.stringify(incident));
+  for (const id of absorbed) {
+    prepared(db, 'UPDATE sightings SET incident_id = ? WHERE incident_id = ?').run(kept, id);
+    rebuild(db, id, touched);
+  }
+  rebuild(db, kept, touched);
+}
+
+function rebuild(db: Database, id: string, touched: Touched): void {
+  const [first, ...others] = sightingsWhere(db, 'incident_id', id).map(({ incident }) => incident);
+  if (!first) {
+    prepared(db, 'DELETE FROM incidents WHERE id = ?').run(id);
+    touched.set(id, null);
+    return;
+  }
+  const incident = { ...mergeSightings([first, ...others]), id };
+  const { changes } = prepared(
+    db,
+    `INSERT INTO incidents
+       (id, group_id, cluster, api_group, resource, namespace, name, kind, severity, status, first_seen, last_seen, document)
+     VALUES (@id, @groupId, @cluster, @group, @resource, @namespace, @name, @kind, @severity, @status, @from, @to, @document)
+     ON CONFLICT DO UPDATE SET group_id = @groupId, cluster = @cluster, api_group = @group, resource = @resource,
+       namespace = @namespace, name = @name, kind = @kind, severity = @severity, status = @status, first_seen = @from,
+       last_seen = @to, document = @document
+     WHERE document != @document`,
+  ).run({
+    ...incident,
+    ...incident.object,
+    from: Date.parse(incident.firstSeen),
+    to: Date.parse(incident.lastSeen),
+    document: JSON.stringify(incident),
+  });
+  if (changes > 0) touched.set(id, incident);
+}
