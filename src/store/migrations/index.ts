@@ -1,4 +1,5 @@
 import { incidents } from './incidents.js';
+import { tail } from './tail.js';
 
 /**
  * SQL scripts, one to a file. A database's `user_version` is how many of them it has run, so append to this list and
@@ -6,4 +7,5 @@ import { incidents } from './incidents.js';
  */
 export const migrations: readonly string[] = [
   incidents, // 1
+  tail, // 2
 ];
