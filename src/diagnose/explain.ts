@@ -1,16 +1,30 @@
-import type { Fix } from '../incident/incident.js';
-import type { Actor } from '../kubernetes/actor.js';
+import type { Fix, Kind } from '../incident/incident.js';
+import { upgrades } from './known-bugs.js';
+import { capitalize } from './phrases.js';
+import { toScene } from './scene.js';
 import type { Situation } from './situation.js';
+import { CAUSES, KINDS } from './wording/index.js';
+
+export { nameActor, nameActors } from './names.js';
 
 export interface Explanation {
   summary: string;
   fixes: Fix[];
 }
 
-export function nameActor(actor: Actor): string {
-  return actor.manager;
-}
+/** States of an object, not patterns of writes: the kind says all there is to say. */
+const SELF_EXPLAINING = new Set<Kind>(['leftover-fields', 'duplicate-resource', 'drift']);
 
+/** What happens and why, in two sentences, and the ways to end it, best first. */
 export function explain(situation: Situation): Explanation {
-  return { summary: situation.parties.map(nameActor).join(' and '), fixes: [] };
+  const scene = toScene(situation);
+  const kind = KINDS[scene.kind];
+  const cause = scene.cause && !SELF_EXPLAINING.has(scene.kind) ? CAUSES[scene.cause] : undefined;
+  const hedge = scene.confidence === 'suspected' ? 'Likely cause: ' : '';
+  const why = cause ? capitalize(`${hedge}${cause.why(scene)}.`) : kind.otherwise(scene);
+  const specific = cause?.fixes(scene) ?? [];
+  const fixes = [...upgrades(scene), ...(specific.length > 0 ? specific : kind.fixes(scene))];
+  // Two parties with one tool can arrive at the same fix.
+  const distinct = new Map(fixes.map((fix) => [JSON.stringify(fix), fix]));
+  return { summary: `${kind.what(scene)} ${why}`, fixes: [...distinct.values()] };
 }

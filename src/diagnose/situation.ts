@@ -24,6 +24,10 @@ export type Cause =
 export interface Party extends Actor {
   /** `patch` where the log has no body to tell an apply from another patch. */
   mode: WriteMode;
+  /** Known to apply manifests that the user can edit, whatever its name. */
+  appliesManifests?: boolean;
+  /** Its writes only ever take the first field away. */
+  removes?: boolean;
 }
 
 /** A departed manager whose fields stay on the object. */

@@ -1,0 +1,66 @@
+import { isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
+import { type FieldPath, formatPath, type Segment, toPointer, valueAt } from '../../kubernetes/path.js';
+import type { DepartedManager } from '../situation.js';
+
+export interface Operation {
+  op: 'test' | 'remove';
+  path: string;
+  value?: Json;
+}
+
+/**
+ * The JSON patch that removes `paths` from `body`, and the managers' entries from its managedFields. Every position in
+ * a list is tested first, so on an object that has since changed shape the whole patch fails. No value is quoted.
+ */
+export function removalPatch(
+  body: JsonObject | undefined,
+  paths: readonly FieldPath[],
+  managers: readonly DepartedManager[],
+): Operation[] {
+  const tests = new Map<string, Json>();
+  const removals = new Set<string>();
+  for (const path of paths) {
+    const pointer = toPointer(body, path);
+    if (pointer === undefined) continue;
+    removals.add(pointer);
+    path.forEach((segment, i) => {
+      if (typeof segment === 'string') return;
+      tests.set(toPointer(body, [...path.slice(0, i + 1), segment.key]) as string, segment.value);
+    });
+  }
+  for (const { index, manager } of managers) {
+    tests.set(`/metadata/managedFields/${index}/manager`, manager);
+    removals.add(`/metadata/managedFields/${index}`);
+  }
+  // From the back, since a removal moves the items after it.
+  const lastFirst = [...removals].sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  return [
+    ...[...tests].map(([path, value]): Operation => ({ op: 'test', path, value })),
+    ...lastFirst.map((path): Operation => ({ op: 'remove', path })),
+  ];
+}
+
+/**
+ * Replaces leaves by the map or list item that holds nothing else. Removing only `secretRef.name` would leave
+ * `secretRef: {}`, which is invalid or means something else.
+ */
+export function wholeParts(body: JsonObject | undefined, leaves: readonly FieldPath[]): FieldPath[] {
+  const doomed = new Set(leaves.map(formatPath));
+  const goes = (path: FieldPath): boolean => {
+    if (doomed.has(formatPath(path))) return true;
+    const value = valueAt(body, path);
+    if (!isObject(value)) return false;
+    const last = path.at(-1) as Segment;
+    // An item cannot outlive its key.
+    if (typeof last !== 'string' && doomed.has(formatPath([...path, last.key]))) return true;
+    const keys = Object.keys(value);
+    return keys.length > 0 && keys.every((key) => goes([...path, key]));
+  };
+  const parts = new Map<string, FieldPath>();
+  for (const leaf of leaves) {
+    // Never a top-level field, such as `spec`, that was not named itself.
+    const part = leaf.map((_, i) => leaf.slice(0, i + 1)).find((path) => path.length > 1 && goes(path)) ?? leaf;
+    parts.set(formatPath(part), part);
+  }
+  return [...parts.values()];
+}

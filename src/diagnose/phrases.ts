@@ -1,0 +1,40 @@
+import { type FieldPath, formatPath } from '../kubernetes/path.js';
+import type { NamedParty } from './scene.js';
+
+const MOST_LISTED = 5;
+
+/** "a, b and c". A long list is cut short. */
+export function listOf(items: readonly string[], conjunction = 'and'): string {
+  const shown = items.slice(0, MOST_LISTED);
+  if (items.length > MOST_LISTED) shown.push(`${items.length - MOST_LISTED} more`);
+  const last = shown.pop() ?? '';
+  return shown.length > 0 ? `${shown.join(', ')} ${conjunction} ${last}` : last;
+}
+
+export function namesOf(parties: readonly NamedParty[], conjunction = 'and'): string {
+  return listOf([...new Set(parties.map(({ name }) => name))], conjunction) || 'another writer';
+}
+
+/** The parties as a sentence's subject, with a regular verb that agrees: "Flux keeps", "Flux and KEDA keep". */
+export function subject(parties: readonly NamedParty[], verb: string): string {
+  const isPlural = new Set(parties.map(({ name }) => name)).size > 1;
+  // A program's own name keeps its spelling.
+  const names = namesOf(parties).replace(/^(the|an|another|pod) /, capitalize);
+  return `${names} ${verb}${isPlural ? '' : 's'}`;
+}
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** For a step, which must name each field. */
+export function allFields(fields: readonly FieldPath[]): string {
+  return listOf(fields.map(formatPath)) || 'the contested field';
+}
+
+/** For a summary, which must stay short. */
+export function mainField(fields: readonly FieldPath[], otherwise = 'a field'): string {
+  const [first, ...rest] = fields;
+  if (!first) return otherwise;
+  return formatPath(first) + (rest.length > 0 ? ` and ${rest.length} more field${rest.length > 1 ? 's' : ''}` : '');
+}

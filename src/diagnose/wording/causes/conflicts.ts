@@ -1,0 +1,48 @@
+import type { Fix } from '../../../incident/incident.js';
+import { kubectl } from '../../code/snippet.js';
+import { firstParty, type Scene } from '../../scene.js';
+import { applierOf, toolOf } from '../../tools/index.js';
+import { repair } from '../../tools/operator.js';
+import type { CauseWording } from '../wording.js';
+
+function settleOwnership(scene: Scene): Fix[] {
+  const party = firstParty(scene);
+  const tool = applierOf(party);
+  const field = scene.rejection?.field ?? 'the field that the error names';
+  const owners = {
+    text: 'See who owns it:',
+    code: kubectl('get', scene.object, { '--show-managed-fields': true, '-o': 'jsonpath={.metadata.managedFields}' }),
+  };
+  const omit = { text: `If that manager should keep it, take ${field} out of ${tool?.source(party) ?? 'the apply'}.` };
+  const force = {
+    ...(tool?.force ?? { text: `Have ${party.name} force its apply.` }),
+    caution: 'Only if the other manager is gone. Against a live one this starts a fight.',
+  };
+  return [
+    { title: 'Leave the field to its owner', steps: [owners, omit] },
+    { title: 'Take the field over', steps: [force] },
+  ];
+}
+
+export const conflicts: CauseWording = {
+  why({ rejection }) {
+    if (rejection?.hint === 'apply-conflict') return 'its apply sets a field that another manager owns';
+    if (rejection?.reason === 'AlreadyExists') return 'it tries to create an object that already exists';
+    return 'it writes from an outdated copy of the object, and retries without getting a current one';
+  },
+  fixes(scene) {
+    if (scene.rejection?.hint === 'apply-conflict') return settleOwnership(scene);
+    const party = firstParty(scene);
+    if (toolOf(party).role !== 'operator') return [];
+    if (scene.rejection?.reason === 'AlreadyExists') {
+      return [
+        repair(party, 'on AlreadyExists, read the object and go on. Check that no selector hides it from the cache.'),
+      ];
+    }
+    const restart = { text: `Restart ${party.name}, which rebuilds its cache.`, caution: 'The fault can come back.' };
+    return [
+      repair(party, 'read the object again before each retry, and back off; or patch without a resourceVersion.'),
+      { title: 'Stopgap: restart it', steps: [restart] },
+    ];
+  },
+};

@@ -1,0 +1,29 @@
+import type { NamedParty, Scene } from '../../scene.js';
+import { isEnforcer } from '../../tools/aks.js';
+import { appliersIn } from '../../tools/index.js';
+import { giveWay, ignoreRules, intruder } from '../remedies.js';
+import type { CauseWording } from '../wording.js';
+
+const isInjector = (party: NamedParty): boolean => /inject|service-ca/i.test(party.manager);
+const isCaBundle = ({ fields }: Scene): boolean => fields.some((path) => path.at(-1) === 'caBundle');
+
+export const injectedField: CauseWording = {
+  why(scene) {
+    if (scene.parties.some(isEnforcer)) {
+      return "on AKS every webhook's namespaceSelector gets expressions that exempt system namespaces, and the webhook's owner takes them out again";
+    }
+    return isCaBundle(scene)
+      ? 'the CA bundle is injected in the cluster, and while it is overwritten, calls that rely on it can fail'
+      : 'a controller injects the value in the cluster, and the other side overwrites it';
+  },
+  fixes(scene) {
+    const enforcer = scene.parties.find(isEnforcer);
+    if (enforcer) {
+      const ignoring = appliersIn(scene).flatMap(([party, tool]) => ignoreRules(scene, party, tool));
+      // Opting out has the worst side effect, so it stays last.
+      return giveWay(scene, enforcer).toSpliced(1, 0, ...ignoring);
+    }
+    const caution = 'The next apply may clear it once. Calls that rely on it fail until it is injected again.';
+    return giveWay(scene, intruder(scene, isInjector), isCaBundle(scene) ? caution : undefined);
+  },
+};

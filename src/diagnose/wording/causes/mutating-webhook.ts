@@ -1,0 +1,50 @@
+import type { Fix } from '../../../incident/incident.js';
+import { kubectl } from '../../code/snippet.js';
+import { allFields } from '../../phrases.js';
+import { firstParty, type Scene } from '../../scene.js';
+import { argocd, diffAfterWebhooks } from '../../tools/argocd.js';
+import { applierOf, appliersIn } from '../../tools/index.js';
+import { ignoreRules } from '../remedies.js';
+import type { CauseWording } from '../wording.js';
+
+function askForWhatIsStored(scene: Scene): Fix {
+  const party = firstParty(scene);
+  const source = applierOf(party)?.source(party) ?? `the settings or custom resource of ${party.name}`;
+  const fields = scene.fields.length > 0 ? allFields(scene.fields) : 'what the webhook changes';
+  return {
+    title: 'Ask for the value that the webhook sets',
+    steps: [{ text: `In ${source}, set ${fields} to the value on the live object.` }],
+  };
+}
+
+function exempt({ webhook }: Scene): Fix {
+  const configuration = webhook?.configuration && {
+    group: 'admissionregistration.k8s.io',
+    resource: 'mutatingwebhookconfigurations',
+    namespace: '',
+    name: webhook.configuration,
+  };
+  const steps = [
+    ...(configuration ? [{ text: 'See what it matches:', code: kubectl('get', configuration, { '-o': 'yaml' }) }] : []),
+    {
+      text: 'Exclude the object in the policy or chart behind the webhook, or by its objectSelector or namespaceSelector.',
+      caution: 'The object then loses all that the webhook does for it.',
+    },
+  ];
+  return { title: 'Exempt the object from the webhook', steps };
+}
+
+export const mutatingWebhook: CauseWording = {
+  why({ webhook }) {
+    const where = webhook?.configuration ? ` (configuration ${webhook.configuration})` : '';
+    const who = webhook ? `the mutating webhook ${webhook.webhook}${where}` : 'a mutating webhook';
+    return `${who} changes each write, so the writer never sees what it asked for and tries again`;
+  },
+  fixes: (scene) => [
+    askForWhatIsStored(scene),
+    ...appliersIn(scene).flatMap(([party, tool]) =>
+      tool === argocd ? [diffAfterWebhooks(party)] : ignoreRules(scene, party, tool),
+    ),
+    exempt(scene),
+  ],
+};

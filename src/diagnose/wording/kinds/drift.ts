@@ -1,0 +1,21 @@
+import { allFields, mainField } from '../../phrases.js';
+import { firstParty } from '../../scene.js';
+import { applierOf } from '../../tools/index.js';
+import type { KindWording } from '../wording.js';
+
+export const drift: KindWording = {
+  what: ({ fields }) => `The live object differs from the manifest at ${mainField(fields)}.`,
+  otherwise: () => "The next apply will set the manifest's value.",
+  fixes(scene) {
+    const party = firstParty(scene);
+    const source = applierOf(party)?.source(party) ?? 'the manifest';
+    const apply = { text: 'Apply it the way you usually do.', caution: 'Whatever was changed by hand there is lost.' };
+    return [
+      { title: 'If the manifest is right, apply it', steps: [apply] },
+      {
+        title: 'If the live value is right, keep it',
+        steps: [{ text: `Copy ${allFields(scene.fields)} into ${source}.` }],
+      },
+    ];
+  },
+};

@@ -1,0 +1,73 @@
+import type { Fix, FixStep } from '../../../incident/incident.js';
+import { type FieldPath, formatPath, toPointer } from '../../../kubernetes/path.js';
+import { jsonText } from '../../code/quote.js';
+import { removalPatch, wholeParts } from '../../code/removal.js';
+import { type Code, kubectl } from '../../code/snippet.js';
+import { allFields, listOf, mainField } from '../../phrases.js';
+import { firstParty, isPrintable, type Scene } from '../../scene.js';
+import { applierOf } from '../../tools/index.js';
+import { touchesPodTemplate } from '../remedies.js';
+import { REPLICAS } from '../replicas.js';
+import type { KindWording } from '../wording.js';
+
+const STALE_POSITION = 'If the object has changed shape since, the patch fails and changes nothing.';
+
+const isReplicas = (path: FieldPath): boolean => formatPath(path) === formatPath(REPLICAS);
+
+function managersOf({ departed, parties }: Scene): string {
+  return listOf([...new Set((departed ?? parties.slice(1)).map(({ manager }) => manager))]) || 'an earlier manager';
+}
+
+function leftovers(scene: Scene): FieldPath[] {
+  return wholeParts(scene.body, scene.departed?.flatMap(({ paths }) => paths) ?? scene.fields).filter(isPrintable);
+}
+
+/** One patch for fields and managers: removing the fields first could take an entry away and move the others. */
+function patch(scene: Scene, paths: FieldPath[]): Code {
+  const operations = removalPatch(scene.body, paths, scene.departed ?? []);
+  return kubectl('patch', scene.object, { '--type': 'json', '-p': jsonText(operations) });
+}
+
+function remove(scene: Scene, paths: FieldPath[]): Fix[] {
+  // Without its count a workload falls back to 1 replica.
+  const fields = paths.filter((path) => !isReplicas(path) && toPointer(scene.body, path) !== undefined);
+  if (fields.length === 0) return [];
+  const cautions = [
+    'Check that nothing relies on it: the value is not kept anywhere.',
+    touchesPodTemplate({ fields }) && 'The pods restart once.',
+    paths.some(isReplicas) && '.spec.replicas stays, since removing it would scale to 1.',
+    STALE_POSITION,
+  ];
+  const step = {
+    text: `Remove ${allFields(fields)}${scene.departed ? `, and the record of ${managersOf(scene)}` : ''}:`,
+    code: patch(scene, fields),
+    caution: cautions.filter(Boolean).join(' '),
+  };
+  return [{ title: 'If it is not wanted, remove it', steps: [step] }];
+}
+
+function keep(scene: Scene, paths: FieldPath[]): Fix {
+  const party = firstParty(scene);
+  const source = applierOf(party)?.source(party) ?? `what ${party.name} applies`;
+  const steps: FixStep[] = [{ text: `Add ${allFields(paths)} to ${source}, with the live value.` }];
+  if (scene.departed?.length) {
+    const text = `Drop the record of ${managersOf(scene)}, so that a later removal takes effect. No value changes:`;
+    steps.push({ text, code: patch(scene, []), caution: STALE_POSITION });
+  }
+  return { title: 'If it is wanted, declare it', steps };
+}
+
+export const leftoverFields: KindWording = {
+  what: (scene) =>
+    `The live object has ${mainField(scene.fields, 'fields')}, which ${firstParty(scene).name} does not declare.`,
+  otherwise: (scene) =>
+    `That was left by ${managersOf(scene)}, and an apply never removes what another manager owns, so the object silently differs from its manifest.`,
+  fixes(scene) {
+    const party = firstParty(scene);
+    const paths = leftovers(scene);
+    // Taking over removes whatever is not declared, the replica count included.
+    const adoptable = paths.some(isReplicas) ? [] : (scene.departed ?? []);
+    const adopting = adoptable.flatMap((departed) => applierOf(party)?.adopt?.(party, departed) ?? []);
+    return [...remove(scene, paths), keep(scene, paths), ...adopting];
+  },
+};

@@ -1,0 +1,94 @@
+import type { Fix } from '../../../incident/incident.js';
+import { builtInController } from '../../../kubernetes/actor.js';
+import { kubectl } from '../../code/snippet.js';
+import { namesOf, subject } from '../../phrases.js';
+import { firstParty, type NamedParty, type Scene } from '../../scene.js';
+import { argocd, stopPruning } from '../../tools/argocd.js';
+import { applierOf, toolOf } from '../../tools/index.js';
+import { repair } from '../../tools/operator.js';
+import { findTrigger } from '../remedies.js';
+import type { KindWording } from '../wording.js';
+
+interface Reading {
+  why: string;
+  fixes: Fix[];
+}
+
+function replacesItself(scene: Scene, creator: NamedParty): Reading {
+  const why = 'It replaces the object instead of updating it, and is never content with the result.';
+  const tool = applierOf(creator);
+  if (tool) {
+    const steps = [
+      { text: 'Turn off forced replacement (Replace=true, Force=true, force: true, --force) for the object.' },
+      {
+        text: `If the update is then refused, make the immutable field in ${tool.source(creator)} match the live one.`,
+      },
+    ];
+    return { why, fixes: [{ title: 'Update the object in place', steps }] };
+  }
+  const advice = 'compare only the fields it sets, and delete the object only when an immutable one really differs.';
+  return { why, fixes: [toolOf(creator).role === 'operator' ? repair(creator, advice) : findTrigger(scene)] };
+}
+
+function expires(creator: NamedParty): Reading {
+  const source = applierOf(creator)?.source(creator) ?? `the Job that ${creator.name} creates`;
+  const step = {
+    text: `Remove .spec.ttlSecondsAfterFinished from ${source}.`,
+    caution: 'The finished Job then stays, which is what keeps it from running again.',
+  };
+  return {
+    why: 'The finished Job expires while it is still wanted, so it runs again and again.',
+    fixes: [{ title: 'Let the finished Job stay', steps: [step] }],
+  };
+}
+
+function isCollected({ object }: Scene, creator: NamedParty): Reading {
+  const steps = [
+    {
+      text: 'While the object exists, read its owners:',
+      code: kubectl('get', object, { '-o': 'jsonpath={.metadata.ownerReferences}' }),
+    },
+    {
+      text: `Correct or drop the reference that ${creator.name} sets. An owner must exist, with that UID, in the same namespace or cluster-wide.`,
+    },
+  ];
+  return {
+    why: 'Its owner reference probably names an owner that is gone or in another namespace.',
+    fixes: [{ title: 'Correct the owner reference', steps }],
+  };
+}
+
+function isUnwanted(creator: NamedParty, deleter: NamedParty): Reading {
+  const tool = applierOf(deleter);
+  const dropIt = `If it should not exist, remove it from ${applierOf(creator)?.source(creator) ?? `what ${creator.name} works from`}.`;
+  const keepIt = `If it should, exclude it from what ${deleter.name} cleans up, or give it another name.`;
+  const decide = { title: 'Decide whether the object should exist', steps: [{ text: dropIt }, { text: keepIt }] };
+  if (!tool) return { why: 'They disagree on whether it should exist.', fixes: [decide] };
+  const why = 'It is probably pruned because it carries the marks of a deployment whose manifests lack it.';
+  if (tool === argocd) return { why, fixes: stopPruning(creator, deleter) };
+  return {
+    why,
+    fixes: tool.spare?.code ? [{ title: 'Exempt the object from pruning', steps: [tool.spare] }, decide] : [decide],
+  };
+}
+
+function read(scene: Scene): Reading {
+  const creator = firstParty(scene);
+  const deleter = scene.parties[1];
+  if (!deleter) return replacesItself(scene, creator);
+  const builtIn = builtInController(deleter) ?? '';
+  if (builtIn.startsWith('ttl-after-finished')) return expires(creator);
+  if (builtIn.includes('garbage-collector')) return isCollected(scene, creator);
+  return isUnwanted(creator, deleter);
+}
+
+export const recreateLoop: KindWording = {
+  what(scene) {
+    const deleters = scene.parties.slice(1);
+    return deleters.length > 0
+      ? `${subject(deleters, 'keep')} deleting the object, and ${namesOf([firstParty(scene)])} keeps creating it again.`
+      : `${subject(scene.parties, 'keep')} deleting the object and creating it again.`;
+  },
+  otherwise: (scene) => read(scene).why,
+  fixes: (scene) => read(scene).fixes,
+};

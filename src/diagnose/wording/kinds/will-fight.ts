@@ -1,0 +1,15 @@
+import { mainField, namesOf } from '../../phrases.js';
+import { firstParty, othersThan } from '../../scene.js';
+import { toolOf } from '../../tools/index.js';
+import type { KindWording } from '../wording.js';
+import { settle } from './ping-pong.js';
+
+export const willFight: KindWording = {
+  what(scene) {
+    const first = firstParty(scene);
+    const rivals = toolOf(first).role === 'applier' ? othersThan(scene, first) : scene.parties;
+    return `Applying this manifest will start a fight with ${namesOf(rivals)} over ${mainField(scene.fields, 'the object')}.`;
+  },
+  otherwise: () => 'The live value is theirs and differs, so each side will put its own back.',
+  fixes: settle,
+};

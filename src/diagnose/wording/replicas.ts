@@ -1,0 +1,65 @@
+// Taking `replicas` out of a manifest resets the count to 1 while the applier still owns it, so ownership goes first.
+import type { Fix, FixStep } from '../../incident/incident.js';
+import { isAutoscaler } from '../../kubernetes/actor.js';
+import type { FieldPath } from '../../kubernetes/path.js';
+import { command, kubectl, pipeline } from '../code/snippet.js';
+import { isForecast, type NamedParty, othersThan, type Scene } from '../scene.js';
+import type { Applier } from '../tools/tool.js';
+
+export const REPLICAS: FieldPath = ['spec', 'replicas'];
+
+const TITLE = 'Hand the replica count over';
+
+function waitForScaler(scene: Scene, party: NamedParty): FixStep {
+  const rivals = othersThan(scene, party);
+  const text = 'Wait until the other side has set the count, and so owns it';
+  const caution = 'If it is content with the count it never writes: use kubectl scale to add one replica instead.';
+  if (scene.cause !== 'autoscaled-replicas' && !rivals.some((rival) => rival.mode === 'scale' || isAutoscaler(rival))) {
+    return { text: `${text}.`, caution };
+  }
+  const owner = 'jsonpath={.metadata.managedFields[?(@.subresource=="scale")].manager}';
+  return { text: `${text}:`, code: kubectl('wait', scene.object, { '--for': owner, '--timeout': '5m' }), caution };
+}
+
+function forgetLastApplied({ object }: Scene, text: string): FixStep {
+  const code = pipeline(
+    kubectl('apply view-last-applied', object, { '-o': 'json' }),
+    command(`kubectl patch --local -f - --type=merge -p '{"spec":{"replicas":null}}' -o json`),
+    command('kubectl apply set-last-applied -f -', [], { '-n': object.namespace }),
+  );
+  return { text, code };
+}
+
+/** Undefined for a tool that keeps its own record of what it applied, from which nothing can be taken. */
+function disown(scene: Scene, party: NamedParty, tool: Applier): FixStep[] | undefined {
+  if (party.mode === 'server-side-apply') return [waitForScaler(scene, party)];
+  if (party.mode === 'client-side-apply') {
+    return [forgetLastApplied(scene, 'Take the count out of the last-applied annotation:')];
+  }
+  if (tool.keepsOwnRecord) return undefined;
+  const text =
+    'If it applies client-side, take the count out of the last-applied annotation (else this fails harmlessly):';
+  return [waitForScaler(scene, party), forgetLastApplied(scene, text)];
+}
+
+/** The hand-over and the tool's ignore rules, in the order of what is safest for the party's way of applying. */
+export function handOverReplicas(scene: Scene, party: NamedParty, tool: Applier, ignoring: Fix[]): Fix[] {
+  const remove = `Remove .spec.replicas from ${tool.source(party)}.`;
+  const disowning = disown(scene, party, tool);
+  if (!disowning) {
+    const caution = 'The next run can drop the workload to 1 replica until it is scaled up again. Pick a quiet hour.';
+    return [...ignoring, { title: TITLE, steps: [{ text: remove, caution }] }];
+  }
+  const [pause, resume] = tool.pause?.(party) ?? [
+    { text: `Pause whatever runs ${party.name}.` },
+    { text: 'Resume it, with the new manifest.' },
+  ];
+  const steps = [
+    ...(isForecast(scene) ? [{ text: 'If the count has never been applied, just remove it. Otherwise:' }] : []),
+    pause,
+    ...disowning,
+    { text: remove, caution: 'Without the steps before it, this drops the workload to 1 replica.' },
+    resume,
+  ];
+  return [{ title: TITLE, steps }, ...ignoring];
+}

@@ -1,0 +1,19 @@
+import type { Fix } from '../../incident/incident.js';
+import type { Scene } from '../scene.js';
+
+// A summary is the kind's sentence and then the cause's. It names no object, since it also heads a group of incidents.
+
+export interface KindWording {
+  /** What happens, as a sentence. */
+  what(scene: Scene): string;
+  /** A second sentence, for when no cause is known. */
+  otherwise(scene: Scene): string;
+  /** At least one. Used when no cause is known, or the cause has none for these parties. */
+  fixes(scene: Scene): Fix[];
+}
+
+export interface CauseWording {
+  /** A clause without a capital or a full stop. It must hold both before and after the first write. */
+  why(scene: Scene): string;
+  fixes(scene: Scene): Fix[];
+}
