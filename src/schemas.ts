@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Notification } from './alerts/notification.js';
 import { DetectionSettings } from './detect/settings.js';
 import { Report } from './incident/report.js';
 
@@ -7,6 +8,7 @@ export function jsonSchemas(): Record<string, unknown> {
   const schemas: Record<string, z.ZodType> = {
     'config.schema.json': DetectionSettings,
     'report.schema.json': Report,
+    'webhook.schema.json': Notification,
   };
   return Object.fromEntries(
     Object.entries(schemas).map(([file, schema]) => [file, z.toJSONSchema(schema, { io: 'input' })]),

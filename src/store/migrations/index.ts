@@ -1,3 +1,4 @@
+import { alerts } from './alerts.js';
 import { incidents } from './incidents.js';
 import { tail } from './tail.js';
 
@@ -8,4 +9,5 @@ import { tail } from './tail.js';
 export const migrations: readonly string[] = [
   incidents, // 1
   tail, // 2
+  alerts, // 3
 ];

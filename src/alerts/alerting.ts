@@ -1,0 +1,122 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Database, inTransaction } from '../store/database.js';
+import type { StoreChanges } from '../store/incidents.js';
+import { type Backlog, Outbox } from '../store/outbox.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+import { decide } from './decide.js';
+import { type AlertLog, type AttemptCounts, Dispatcher } from './dispatcher.js';
+import { toDestination } from './receivers/index.js';
+import type { AlertSettings } from './settings.js';
+
+export interface AlertingOptions {
+  log: AlertLog;
+  /** Alert on fights that are long over, too: `--from-beginning`. */
+  includePast: boolean;
+}
+
+/** `attempts` run from the start of the process; the rest is read from the outbox. */
+export interface ReceiverCounts extends Backlog {
+  receiver: string;
+  attempts: AttemptCounts;
+}
+
+const TICK = SECOND;
+const HISTORY = 30 * DAY;
+const DRAIN_PATIENCE = MINUTE;
+
+/**
+ * All that a pipeline needs of alerting. Source health, acknowledgements and silences are read from the database.
+ *
+ *     const alerting = new Alerting(db, withWebhook(pipeline.alerts, flags.webhook), { log, includePast });
+ *     alerting.start().catch(stopThePipeline);
+ *     inTransaction(db, () => alerting.record(applyUpdates(db, updates)));
+ *     const undelivered = await alerting.drain(); // only if the input has ended
+ *     await alerting.stop();
+ */
+export class Alerting {
+  readonly #db: Database;
+  readonly #settings: AlertSettings;
+  readonly #includePast: boolean;
+  readonly #outbox: Outbox;
+  readonly #dispatchers: Dispatcher[];
+  readonly #startedAt = Date.now();
+  readonly #stopping = new AbortController();
+  #loops: Promise<void>[] = [];
+
+  /** Reads the receivers' secrets, and throws a `UsageError` for one that is missing or unusable. */
+  constructor(db: Database, settings: AlertSettings, { log, includePast }: AlertingOptions) {
+    this.#db = db;
+    this.#settings = settings;
+    this.#includePast = includePast;
+    this.#outbox = new Outbox(db);
+    this.#dispatchers = settings.receivers.map((one) => new Dispatcher(toDestination(one), this.#outbox, log));
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  /** Call it inside the transaction that stored the changes, so that no incident is stored without its alert. */
+  record({ incidents, removed }: StoreChanges): void {
+    if (incidents.length > 0 || removed.length > 0) this.#decide({ changedIds: incidents.map(({ id }) => id) });
+  }
+
+  /** Sends until `stop`. Rejects only if the database fails. */
+  async start(): Promise<void> {
+    const { signal } = this.#stopping;
+    this.#loops = [this.#keepTime(signal), ...this.#dispatchers.map((dispatcher) => dispatcher.run(signal))];
+    try {
+      await Promise.all(this.#loops);
+    } finally {
+      this.#stopping.abort();
+    }
+  }
+
+  /**
+   * For the end of the input: sends what was being held back, and waits for the outbox to empty. Gives up once
+   * nothing has left it for `patience` milliseconds, and returns how many messages remain for the next run.
+   */
+  async drain(patience = DRAIN_PATIENCE): Promise<number> {
+    this.#decide({ final: true });
+    let fewest = Number.POSITIVE_INFINITY;
+    let deadline = 0;
+    for (;;) {
+      const pending = this.counts().reduce((sum, counts) => sum + counts.pending, 0);
+      if (pending < fewest) [fewest, deadline] = [pending, Date.now() + patience];
+      if (pending === 0 || Date.now() >= deadline || this.#stopping.signal.aborted) return pending;
+      await sleep(50);
+    }
+  }
+
+  /** Abandons requests under way; their messages stay in the outbox. Await it before closing the database. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await Promise.allSettled(this.#loops);
+  }
+
+  counts(): ReceiverCounts[] {
+    return this.#dispatchers.map(({ destination: { name }, attempts }) => ({
+      receiver: name,
+      attempts: { ...attempts },
+      ...this.#outbox.backlog(name),
+    }));
+  }
+
+  /** Waits, reminders and silences run out with no update to mark the moment. */
+  async #keepTime(stop: AbortSignal): Promise<void> {
+    let prunedAt = 0;
+    while (await sleep(TICK, true, { signal: stop }).catch(() => false)) {
+      this.#decide({});
+      if (Date.now() - prunedAt < HOUR) continue;
+      prunedAt = Date.now();
+      this.#outbox.prune(prunedAt - HISTORY);
+    }
+  }
+
+  #decide({ changedIds = [], final = false }: { changedIds?: string[]; final?: boolean }): void {
+    if (this.#dispatchers.length === 0) return;
+    const destinations = this.#dispatchers.map(({ destination }) => destination);
+    const constants = { timing: this.#settings, includePast: this.#includePast, startedAt: this.#startedAt };
+    inTransaction(this.#db, () =>
+      decide(this.#db, this.#outbox, destinations, { ...constants, now: Date.now(), changedIds, final }),
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import { worstFirst } from '../incident/group.js';
+import type { Incident } from '../incident/incident.js';
+import { shardKey } from '../kubernetes/identity.js';
+import { HOUR, MINUTE, SECOND } from '../time.js';
+import type { Circumstances, GroupAlert, Member } from './alert.js';
+import { isAcknowledged, isSilenced } from './muting.js';
+import { routesIncident } from './route.js';
+
+/** Beyond this, an incident that is open is so only because the log is being read late. */
+const STALE_AFTER = HOUR;
+
+/** When detection calls the fight over if no write follows. */
+export function endOf({ lastSeen, periodSeconds }: Incident): number {
+  return Date.parse(lastSeen) + Math.max(5 * MINUTE, 3 * (periodSeconds ?? 0) * SECOND);
+}
+
+function isCurrent(incident: Incident, now: number): boolean {
+  const lastsWithoutWrites = incident.kind === 'leftover-fields' || incident.kind === 'duplicate-resource';
+  return incident.status === 'open' && (lastsWithoutWrites || now < endOf(incident) + STALE_AFTER);
+}
+
+function isCredible({ confidence, firstSeen, lastSeen }: Incident, { timing }: Circumstances): boolean {
+  const lasted = Date.parse(lastSeen) - Date.parse(firstSeen);
+  return confidence === 'proven' || lasted >= timing.suspectedAfterSeconds * SECOND;
+}
+
+function deservesAlert(incident: Incident, circumstances: Circumstances): boolean {
+  const { route, muting, now, includePast, wasAnnounced } = circumstances;
+  return (
+    routesIncident(route, incident) &&
+    isCredible(incident, circumstances) &&
+    !isSilenced(muting, incident) &&
+    !isAcknowledged(muting, incident.id, incident.severity) &&
+    (includePast ? incident.status === 'open' || !wasAnnounced(incident.id) : isCurrent(incident, now))
+  );
+}
+
+function toMember({ id, object, actors }: Incident): Member {
+  return { id, shard: shardKey(object), managers: actors.map(({ manager }) => manager) };
+}
+
+function succeeds(successor: Member, withdrawn: Member): boolean {
+  return successor.shard === withdrawn.shard && successor.managers.some((name) => withdrawn.managers.includes(name));
+}
+
+/** The group's ID, so that separate runs agree on it, unless an alert whose incidents have regrouped still has it. */
+function freeKey({ groupId, id }: Incident, alerts: readonly GroupAlert[]): string {
+  let key = groupId;
+  while (alerts.some((alert) => alert.key === key)) key = `${key}-${id.slice(0, 6)}`;
+  return key;
+}
+
+/**
+ * Gives every incident that deserves an alert to exactly one. An announced alert keeps its members;
+ * one that is still waiting is formed anew, since nobody has heard of it.
+ */
+export function assignIncidents(previous: readonly GroupAlert[], circumstances: Circumstances): GroupAlert[] {
+  const { incidents, now } = circumstances;
+  const alerts: GroupAlert[] = [];
+  const byGroup = new Map<string, GroupAlert>();
+  const assigned = new Set<string>();
+  const withdrawn: [Member, GroupAlert][] = [];
+  const waitingSince = new Map<string, number>();
+  const add = (alert: GroupAlert, incident: Incident): void => {
+    alert.members.push(toMember(incident));
+    assigned.add(incident.id);
+    if (!byGroup.has(incident.groupId)) byGroup.set(incident.groupId, alert);
+  };
+
+  for (const { members, ...rest } of previous) {
+    if (!rest.told) {
+      for (const { id } of members) waitingSince.set(id, rest.startedAt);
+      continue;
+    }
+    const alert: GroupAlert = { ...rest, members: [] };
+    alerts.push(alert);
+    for (const member of members) {
+      const incident = incidents.get(member.id);
+      if (incident) add(alert, incident);
+      else withdrawn.push([member, alert]);
+    }
+  }
+
+  const newcomers = [...incidents.values()].filter((one) => !assigned.has(one.id) && deservesAlert(one, circumstances));
+  for (const incident of newcomers.sort(worstFirst)) {
+    let alert = byGroup.get(incident.groupId) ?? withdrawn.find(([gone]) => succeeds(toMember(incident), gone))?.[1];
+    if (!alert) {
+      alert = { key: freeKey(incident, alerts), startedAt: now, members: [] };
+      alerts.push(alert);
+    }
+    if (!alert.told) alert.startedAt = Math.min(alert.startedAt, waitingSince.get(incident.id) ?? now);
+    add(alert, incident);
+  }
+  return alerts;
+}

@@ -1,0 +1,141 @@
+import type { Fix, Incident } from '../incident/incident.js';
+import { describeObject, objectKey } from '../kubernetes/identity.js';
+import { plural } from '../report/numbers.js';
+import { safeLines, safeText } from '../report/terminal.js';
+import { formatDuration, SECOND } from '../time.js';
+import type { Notification, NotificationType } from './notification.js';
+import { clip } from './text.js';
+
+export interface Passage {
+  text: string;
+  code?: boolean;
+}
+
+/** A notification in words, as unescaped text that is bounded in size. */
+export interface Message {
+  headline: string;
+  summary: string;
+  facts: { label: string; lines: string[] }[];
+  fix: Passage[];
+  footer: string;
+}
+
+const LISTED_OBJECTS = 10;
+const LISTED_ACTORS = 4;
+const LISTED_VALUES = 3;
+const LINE_BYTES = 240;
+const FIX_BYTES = 5000;
+const FIX_PASSAGES = 24;
+
+const PREFIXES: Partial<Record<NotificationType, string>> = {
+  'incident.worsened': 'Worse',
+  'incident.reminder': 'Still open',
+  'incident.resolved': 'Resolved',
+  'source.reminder': 'Still stalled',
+  'source.recovered': 'Recovered',
+  'test.opened': 'Test',
+  'test.resolved': 'Test ended',
+};
+
+/** Names a group, given worst first, by its worst incident. */
+export function groupTitle(incidents: readonly [Incident, ...Incident[]]): string {
+  const [{ kind, actors, fields, object }] = incidents;
+  const others = new Set(incidents.map((incident) => objectKey(incident.object))).size - 1;
+  const clusters = new Set(incidents.map((incident) => incident.object.cluster)).size;
+  const who = actors.slice(0, 2).map(({ name }) => clip(name, 100));
+  return [
+    `${kind} on ${clip(describeObject(object), 200)}`,
+    others > 0 ? ` and ${others} more` : '',
+    ` in ${clusters > 1 ? `${clusters} clusters` : clip(object.cluster, 80)}`,
+    who.length > 0 ? `: ${who.join(' and ')}` : '',
+    fields[0] ? `, ${clip(fields[0].path, 160)}` : '',
+  ].join('');
+}
+
+function firstOf(lines: string[], limit: number, omitted = 0): string[] {
+  const rest = Math.max(0, lines.length - limit) + omitted;
+  return [...lines.slice(0, limit), ...(rest > 0 ? [`and ${rest} more`] : [])];
+}
+
+function incidentFacts(lead: Incident, { incidents, omitted }: Notification): Record<string, string[]> {
+  const objects = new Set(incidents.map(({ object }) => `${object.cluster}: ${describeObject(object)}`));
+  const values = (lead.fields[0]?.values ?? []).map(({ text, setBy }) => {
+    const who = setBy.map((index) => lead.actors[index]?.name).join(', ');
+    return `${clip(text, 140)}${who && ` set by ${who}`}`;
+  });
+  const writes = `${plural(lead.writes, 'write')} from ${lead.firstSeen} to ${lead.lastSeen}`;
+  return {
+    Objects: firstOf([...objects], LISTED_OBJECTS, omitted),
+    Fields: lead.fields.map(({ path }) => path),
+    Values: firstOf(values, LISTED_VALUES),
+    Actors: firstOf(
+      lead.actors.map(({ name, manager, username }) => `${name} (manager ${manager}, user ${username})`),
+      LISTED_ACTORS,
+    ),
+    Period: lead.periodSeconds === null ? [] : [formatDuration(lead.periodSeconds * SECOND)],
+    Cause: [`${lead.cause ?? 'unknown'} (${lead.confidence} ${lead.kind})`],
+    [objects.size > 1 ? 'On the first object' : 'So far']: [
+      writes,
+      ...lead.effects.slice(0, 3).map(({ text }) => text),
+    ],
+  };
+}
+
+/** Points to the fix in place of giving it. */
+export function withoutFixSteps(message: Message): Message {
+  const pointer = { text: 'Its steps do not fit in this message; kubeflap incidents show prints them.' };
+  return { ...message, fix: message.fix[0] ? [message.fix[0], pointer] : [] };
+}
+
+function fixPassages({ title, steps }: Fix): Passage[] {
+  return [
+    { text: clip(`Fix: ${title}`, 400) },
+    ...steps.flatMap(({ text, code, caution }, index) => [
+      { text: safeText(`${index + 1}. ${text}`) },
+      ...(caution ? [{ text: safeText(`Caution: ${caution}`) }] : []),
+      ...(code ? [{ text: safeLines(code.text), code: true }] : []),
+    ]),
+  ];
+}
+
+function toFacts(facts: Record<string, string[]>): Message['facts'] {
+  return Object.entries(facts)
+    .filter(([, lines]) => lines.length > 0)
+    .map(([label, lines]) => ({ label, lines: lines.map((line) => clip(line, LINE_BYTES)) }));
+}
+
+export function describeNotification(notification: Notification): Message {
+  const { type, alert, incidents, source } = notification;
+  const [lead] = incidents;
+  const firing = alert.status === 'firing';
+  const tags = [PREFIXES[type], firing && alert.severity].filter(Boolean).join(', ');
+  const headline = clip(`[${tags}] ${alert.title}`, 800);
+  const summary = clip([alert.note, firing && lead?.summary].filter(Boolean).join(' '), 2000);
+  if (!lead) {
+    const facts = toFacts({ 'Last data': source?.lastDataAt ? [source.lastDataAt] : [] });
+    return { headline, summary, facts, fix: [], footer: '' };
+  }
+
+  const id = clip(lead.id, 80);
+  const fix = firing && lead.fixes[0] ? fixPassages(lead.fixes[0]) : [];
+  const message = {
+    headline,
+    summary,
+    facts: toFacts(incidentFacts(lead, notification)),
+    fix,
+    footer: `Evidence${firing ? ' and other fixes' : ''}: kubeflap incidents show ${id}`,
+  };
+  // A fix is given whole or not at all: half a command, or a step without its caution, does harm.
+  const fits = fix.length <= FIX_PASSAGES && Buffer.byteLength(JSON.stringify(fix)) <= FIX_BYTES;
+  return fits ? message : withoutFixSteps(message);
+}
+
+/** For receivers that take named texts: `{ objects: '…', fix: '…' }`. */
+export function namedTexts({ facts, fix, footer }: Message): Record<string, string> {
+  const entries = [
+    ...facts.map(({ label, lines }) => [label.toLowerCase().replaceAll(' ', '_'), lines.join('\n')]),
+    ['fix', fix.map(({ text }) => text).join('\n')],
+    ['more', footer],
+  ];
+  return Object.fromEntries(entries.filter(([, text]) => text));
+}

@@ -1,0 +1,59 @@
+import type { GroupAlert, SourceAlert } from '../alerts/alert.js';
+import type { Incident } from '../incident/incident.js';
+import { type Database, prepared } from './database.js';
+
+interface Subjects {
+  group: GroupAlert;
+  source: SourceAlert;
+}
+
+/** Oldest first. */
+export function loadAlerts<S extends keyof Subjects>(db: Database, receiver: string, subject: S): Subjects[S][] {
+  const query = 'SELECT document FROM alerts WHERE receiver = ? AND subject = ? ORDER BY rowid';
+  return prepared<{ document: string }>(db, query)
+    .all(receiver, subject)
+    .map(({ document }) => JSON.parse(document));
+}
+
+/** Makes `alerts` the receiver's alerts, and returns those that differ from what was stored. */
+export function saveAlerts<S extends keyof Subjects>(
+  db: Database,
+  receiver: string,
+  subject: S,
+  alerts: readonly Subjects[S][],
+): Subjects[S][] {
+  prepared(
+    db,
+    'DELETE FROM alerts WHERE receiver = ? AND subject = ? AND key NOT IN (SELECT value FROM json_each(?))',
+  ).run(receiver, subject, JSON.stringify(alerts.map(({ key }) => key)));
+  const put = prepared(
+    db,
+    `INSERT INTO alerts VALUES (?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET document = excluded.document WHERE document != excluded.document`,
+  );
+  return alerts.filter((alert) => put.run(receiver, subject, alert.key, JSON.stringify(alert)).changes > 0);
+}
+
+export function recordMembers(db: Database, receiver: string, { key, startedAt, members }: GroupAlert): void {
+  const put = prepared(db, 'INSERT OR IGNORE INTO alert_members VALUES (?, ?, ?, ?)');
+  for (const { id } of members) put.run(id, receiver, key, startedAt);
+}
+
+export function wasAnnounced(db: Database, receiver: string, incidentId: string): boolean {
+  const query = 'SELECT 1 FROM alert_members WHERE incident_id = ? AND receiver = ?';
+  return prepared(db, query).get(incidentId, receiver) !== undefined;
+}
+
+/**
+ * The open incidents of a running engine, and those in `ids`. An incident known only from an export is left out:
+ * nothing would ever resolve it.
+ */
+export function incidentsToWatch(db: Database, ids: readonly string[]): Map<string, Incident> {
+  const rows = prepared<{ id: string; document: string }>(
+    db,
+    `SELECT id, document FROM incidents
+     WHERE (status = 'open' OR id IN (SELECT value FROM json_each(?)))
+     AND EXISTS (SELECT 1 FROM sightings WHERE incident_id = incidents.id AND origin = 'live')`,
+  ).all(JSON.stringify(ids));
+  return new Map(rows.map(({ id, document }) => [id, JSON.parse(document) as Incident]));
+}

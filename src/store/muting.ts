@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import { type Matcher, matchesIncident } from '../alerts/matcher.js';
+import { type Acknowledgement, isAcknowledged, type Muting, type Silence } from '../alerts/muting.js';
+import { UsageError } from '../errors.js';
+import type { Incident } from '../incident/incident.js';
+import { isoTime } from '../time.js';
+import { type Database, inTransaction, prepared } from './database.js';
+import { findIncident } from './incidents.js';
+
+function documents<T>(db: Database, sql: string, ...parameters: unknown[]): T[] {
+  return prepared<{ document: string }>(db, sql)
+    .all(...parameters)
+    .map(({ document }) => JSON.parse(document) as T);
+}
+
+/** Stops the reminders for an incident's alert until it becomes more severe. `id` may be the start of an ID. */
+export function acknowledge(db: Database, id: string, comment?: string, now = Date.now()): Acknowledgement {
+  return inTransaction(db, () => {
+    const { id: incidentId, severity } = findIncident(db, id);
+    const acknowledgement = { incidentId, severity, createdAt: isoTime(now), comment };
+    prepared(db, 'REPLACE INTO acknowledgements VALUES (?, ?)').run(incidentId, JSON.stringify(acknowledgement));
+    return acknowledgement;
+  });
+}
+
+/** Whether there was an acknowledgement to take back. */
+export function unacknowledge(db: Database, id: string): boolean {
+  return prepared(db, 'DELETE FROM acknowledgements WHERE incident_id = ?').run(findIncident(db, id).id).changes > 0;
+}
+
+export interface NewSilence {
+  matcher: Matcher;
+  /** Milliseconds since 1970. */
+  expiresAt: number;
+  comment?: string;
+}
+
+export function addSilence(db: Database, { matcher, expiresAt, comment }: NewSilence, now = Date.now()): Silence {
+  const keys = Object.entries(matcher).flatMap(([key, value]) => (value === undefined ? [] : key));
+  if (keys.length === 0) throw new UsageError('a silence needs a matcher; cluster=* matches every incident');
+  if (keys.includes('source') && keys.length > 1) {
+    throw new UsageError('source matches stall alerts and the other keys match incidents, so silence them separately');
+  }
+  if (!(expiresAt > now)) throw new UsageError('a silence must end in the future');
+  const id = randomBytes(4).toString('hex');
+  const silence = { id, matcher, createdAt: isoTime(now), expiresAt: isoTime(expiresAt), comment };
+  inTransaction(db, () => {
+    prepared(db, 'DELETE FROM silences WHERE expires_at <= ?').run(now);
+    prepared(db, 'INSERT INTO silences VALUES (?, ?, ?)').run(id, expiresAt, JSON.stringify(silence));
+  });
+  return silence;
+}
+
+/** Whether there was such a silence. */
+export function removeSilence(db: Database, id: string): boolean {
+  return prepared(db, 'DELETE FROM silences WHERE id = ?').run(id).changes > 0;
+}
+
+/** Those that have not expired, the first to expire first. */
+export function listSilences(db: Database, now = Date.now()): Silence[] {
+  return documents(db, 'SELECT document FROM silences WHERE expires_at > ? ORDER BY expires_at, id', now);
+}
+
+export function loadMuting(db: Database, now = Date.now()): Muting {
+  const acknowledgements = documents<Acknowledgement>(db, 'SELECT document FROM acknowledgements');
+  return {
+    acknowledgements: new Map(acknowledgements.map((one) => [one.incidentId, one])),
+    silences: listSilences(db, now),
+  };
+}
+
+/** What is in force for one incident. */
+export function mutingOf(
+  muting: Muting,
+  incident: Incident,
+): { acknowledgement?: Acknowledgement; silences: Silence[] } {
+  const { id, severity } = incident;
+  return {
+    acknowledgement: isAcknowledged(muting, id, severity) ? muting.acknowledgements.get(id) : undefined,
+    silences: muting.silences.filter(({ matcher }) => matchesIncident(matcher, incident)),
+  };
+}

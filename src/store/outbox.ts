@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import type { Notification, NotificationType } from '../alerts/notification.js';
+import type { SendResult } from '../alerts/send.js';
+import { isoTime, MINUTE } from '../time.js';
+import { type Database, prepared } from './database.js';
+
+export interface OutboxEntry {
+  id: string;
+  receiver: string;
+  notification: Notification;
+  attempts: number;
+  /** It has been dealt with, and is sent again only to keep the alert alive. */
+  repeat: boolean;
+}
+
+export type DeliveryState = 'pending' | 'delivered' | 'refused';
+
+export interface Delivery {
+  receiver: string;
+  type: NotificationType;
+  createdAt: string;
+  state: DeliveryState;
+  attempts: number;
+  /** Why the latest attempt did not succeed. */
+  reason?: string;
+}
+
+export interface Backlog {
+  pending: number;
+  refused: number;
+  /** Milliseconds since 1970. */
+  oldestPendingAt: number | null;
+}
+
+/** Alertmanager asks for this, so that a replica that was down also learns of the end. */
+const REPEAT_RESOLVED_FOR = 5 * MINUTE;
+
+const NOT_PAUSED = `NOT EXISTS (SELECT 1 FROM outbox_pauses WHERE receiver = @receiver AND until > @now)`;
+
+/** Messages on their way to receivers, and afterwards the record of what became of them. */
+export class Outbox {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(receiver: string, notification: Notification): void {
+    const { type, timestamp, alert } = notification;
+    prepared(
+      this.#db,
+      `INSERT INTO outbox (id, receiver, alert_key, alert_started_at, type, firing, created_at, body)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    ).run(
+      `msg_${randomUUID()}`,
+      receiver,
+      alert.key,
+      Date.parse(alert.startedAt),
+      type,
+      Number(alert.status === 'firing'),
+      Date.parse(timestamp),
+      JSON.stringify(notification),
+    );
+  }
+
+  /** The oldest message that is due and has none of its own alert waiting before it. */
+  next(receiver: string, now: number): OutboxEntry | undefined {
+    return this.#entry(
+      `WHERE seq IN (SELECT min(seq) FROM outbox WHERE receiver = @receiver AND state = 'pending' GROUP BY alert_key)
+       AND due_at <= @now AND ${NOT_PAUSED} ORDER BY seq`,
+      { receiver, now },
+    );
+  }
+
+  /** The latest message of an alert that fires or has just ended, if it was last sent `interval` ago. */
+  nextRepeat(receiver: string, now: number, interval: number): OutboxEntry | undefined {
+    return this.#entry(
+      `WHERE seq IN (SELECT max(seq) FROM outbox WHERE receiver = @receiver GROUP BY alert_key)
+       AND state != 'pending' AND (firing OR created_at > @now - ${REPEAT_RESOLVED_FOR})
+       AND attempted_at <= @now - @interval AND ${NOT_PAUSED} ORDER BY attempted_at`,
+      { receiver, now, interval },
+    );
+  }
+
+  #entry(clauses: string, parameters: { receiver: string; now: number; interval?: number }): OutboxEntry | undefined {
+    const row = prepared<{ id: string; body: string; attempts: number; state: DeliveryState }>(
+      this.#db,
+      `SELECT id, body, attempts, state FROM outbox ${clauses} LIMIT 1`,
+    ).get(parameters);
+    if (!row) return undefined;
+    const { id, body, attempts, state } = row;
+    return { id, receiver: parameters.receiver, notification: JSON.parse(body), attempts, repeat: state !== 'pending' };
+  }
+
+  recordAttempt({ id, receiver, repeat }: OutboxEntry, result: SendResult, now: number, retryAt: number): void {
+    prepared(
+      this.#db,
+      `UPDATE outbox SET state = coalesce(@state, state), attempts = attempts + @counted, attempted_at = @now,
+         due_at = @retryAt, reason = @reason WHERE id = @id`,
+    ).run({
+      id,
+      now,
+      retryAt,
+      state: result.outcome === 'failed' ? null : result.outcome,
+      counted: Number(!repeat),
+      reason: result.outcome === 'delivered' ? null : result.reason,
+    });
+    if (result.outcome === 'failed' && result.retryAfter) {
+      prepared(this.#db, 'REPLACE INTO outbox_pauses VALUES (?, ?)').run(receiver, now + result.retryAfter);
+    }
+  }
+
+  /** A restart often follows a repair, so it tries at once. A pause that the receiver asked for stays. */
+  forgetBackoff(receiver: string): void {
+    prepared(this.#db, `UPDATE outbox SET due_at = 0 WHERE receiver = ? AND state = 'pending'`).run(receiver);
+  }
+
+  hasPending(receiver: string, key: string): boolean {
+    const query = `SELECT 1 FROM outbox WHERE receiver = ? AND state = 'pending' AND alert_key = ?`;
+    return prepared(this.#db, query).get(receiver, key) !== undefined;
+  }
+
+  backlog(receiver: string): Backlog {
+    return prepared(
+      this.#db,
+      `SELECT count(*) FILTER (WHERE state = 'pending') AS pending, count(*) FILTER (WHERE state = 'refused') AS refused,
+         min(created_at) FILTER (WHERE state = 'pending') AS oldestPendingAt
+         FROM outbox WHERE receiver = ? AND state IN ('pending', 'refused')`,
+    ).get(receiver) as Backlog;
+  }
+
+  /** The messages of every alert that the incident has been part of, oldest first. */
+  deliveriesFor(incidentId: string): Delivery[] {
+    return prepared<Omit<Delivery, 'createdAt' | 'reason'> & { createdAt: number; reason: string | null }>(
+      this.#db,
+      `SELECT receiver, type, created_at AS createdAt, state, attempts, reason
+         FROM alert_members JOIN outbox USING (receiver, alert_key, alert_started_at)
+         WHERE incident_id = ? ORDER BY seq`,
+    )
+      .all(incidentId)
+      .map((row) => ({ ...row, createdAt: isoTime(row.createdAt), reason: row.reason ?? undefined }));
+  }
+
+  /** Keeps what still waits, and the latest message of an alert that fires, which may have to be repeated. */
+  prune(before: number): void {
+    prepared(
+      this.#db,
+      `DELETE FROM outbox WHERE created_at < ? AND state != 'pending'
+         AND NOT (firing AND seq IN (SELECT max(seq) FROM outbox GROUP BY receiver, alert_key))`,
+    ).run(before);
+  }
+}
