@@ -1,11 +1,5 @@
 // Every function here takes untrusted text, unless it says that it takes Markdown.
-
-/** Markdown is also printed to terminals, and direction marks would reorder what a reader sees. */
-function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
-    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  });
-}
+import { safeText } from '../terminal.js';
 
 function fenceFor(text: string, shortest: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -13,7 +7,7 @@ function fenceFor(text: string, shortest: number): string {
 }
 
 export function codeSpan(text: string): string {
-  const content = printable(text) || ' ';
+  const content = safeText(text) || ' ';
   const fence = fenceFor(content, 1);
   const padding = /^[` ]|[` ]$/.test(content) && content.trim() ? ' ' : '';
   return `${fence}${padding}${content}${padding}${fence}`;
@@ -21,7 +15,7 @@ export function codeSpan(text: string): string {
 
 export function codeBlock(text: string, language = 'text'): string {
   const fence = fenceFor(text, 3);
-  const lines = text.trimEnd().split('\n').map(printable);
+  const lines = text.trimEnd().split('\n').map(safeText);
   return [`${fence}${language}`, ...lines, fence].join('\n');
 }
 
@@ -29,7 +23,7 @@ export function codeBlock(text: string, language = 'text'): string {
 const REWRITTEN_BY_GITHUB = /@|:\/\/|www\.|#\d|\bGH-\d|:[\w+-]+:/i;
 
 function escapeWord(word: string): string {
-  if (!REWRITTEN_BY_GITHUB.test(word)) return printable(word).replace(/[\\`*_[\]<>&~#$]/g, '\\$&');
+  if (!REWRITTEN_BY_GITHUB.test(word)) return safeText(word).replace(/[\\`*_[\]<>&~#$]/g, '\\$&');
   const bare = word.replace(/[.,;)]$/, '');
   return codeSpan(bare) + word.slice(bare.length);
 }

@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const BUNDLED = ['preact', 'uplot'];
+const licences = BUNDLED.map((name) => `${name}\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`).join('\n');
+
+// The pages use helpers from src/incident but none of its schemas, which would bring all of zod along.
+const withoutSchemas = {
+  name: 'without-schemas',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/incident\.js$/ }, ({ resolveDir }) => ({
+      path: join(resolveDir, 'incident.ts'),
+      sideEffects: false,
+    }));
+  },
+};
+
+await build({
+  entryPoints: {
+    report: 'src/web/report.tsx',
+    style: 'src/web/styles/index.css',
+    icon: 'src/web/icon.svg',
+  },
+  outdir: 'dist/web',
+  bundle: true,
+  minify: true,
+  target: ['chrome123', 'firefox120', 'safari17.5'],
+  loader: { '.svg': 'copy' },
+  // The HTML parser turns CRLF into LF, after which an inlined script would no longer match its hash.
+  footer: { js: `/*\n${licences.replaceAll('\r', '')}*/` },
+  plugins: [withoutSchemas],
+  logLevel: 'warning',
+});

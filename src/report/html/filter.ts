@@ -1,0 +1,41 @@
+import type { Incident } from '../../incident/incident.js';
+import { describeObject } from '../../kubernetes/identity.js';
+
+/** The properties of an incident that can be filtered by exact value. */
+const FACETS = {
+  severity: (incident) => incident.severity,
+  status: (incident) => incident.status,
+  confidence: (incident) => incident.confidence,
+  kind: (incident) => incident.kind,
+  cluster: (incident) => incident.object.cluster,
+  namespace: (incident) => incident.object.namespace,
+} satisfies Record<string, (incident: Incident) => string>;
+
+export type Facet = keyof typeof FACETS;
+export const FACET_NAMES = Object.keys(FACETS) as Facet[];
+export const FILTER_KEYS = [...FACET_NAMES, 'groupId', 'q'] as const;
+
+/** `q` holds words that must all occur somewhere in the incident's names. */
+export type Filter = Partial<Record<(typeof FILTER_KEYS)[number], string>>;
+
+function searchableText({ id, kind, cause, object, fields, actors }: Incident): string {
+  const names = actors.flatMap((actor) => [actor.name, actor.manager, actor.username, actor.pod, actor.owner?.name]);
+  const paths = fields.map((field) => field.path);
+  return [id, kind, cause, object.cluster, describeObject(object), ...paths, ...names].join('\n').toLowerCase();
+}
+
+export function applyFilter<T extends Incident>(incidents: readonly T[], filter: Filter): T[] {
+  const words = filter.q?.toLowerCase().match(/\S+/g) ?? [];
+  return incidents.filter((incident) => {
+    if (filter.groupId && incident.groupId !== filter.groupId) return false;
+    if (FACET_NAMES.some((name) => filter[name] && FACETS[name](incident) !== filter[name])) return false;
+    const text = words.length > 0 ? searchableText(incident) : '';
+    return words.every((word) => text.includes(word));
+  });
+}
+
+/** The values that each facet takes. */
+export function facetValues(incidents: readonly Incident[]): Record<Facet, string[]> {
+  const valuesOf = (name: Facet): string[] => [...new Set(incidents.map(FACETS[name]))].filter(Boolean).sort();
+  return Object.fromEntries(FACET_NAMES.map((name) => [name, valuesOf(name)])) as Record<Facet, string[]>;
+}

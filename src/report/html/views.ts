@@ -1,0 +1,116 @@
+// What the pages show. The HTML report computes it in the browser; the dashboard asks the server for it.
+import { groupIncidents } from '../../incident/group.js';
+import type { Incident, Load, Severity } from '../../incident/incident.js';
+import type { Report, Stats } from '../../incident/report.js';
+import { SECOND } from '../../time.js';
+import { type Axis, axisOver, writesOn } from './activity.js';
+import { applyFilter, type Facet, type Filter, facetValues } from './filter.js';
+
+export const ROWS_PER_PAGE = 50;
+const CHART_BUCKETS = 90;
+const SPARKLINE_BUCKETS = 30;
+const WRITERS_SHOWN = 6;
+
+/** A group, shown by its worst incident. */
+export interface Row {
+  worst: Incident;
+  size: number;
+  writes: number;
+  activity: number[];
+}
+
+export interface Overview {
+  /** Groups with an open incident, by their worst severity. */
+  openGroups: Record<Severity, number>;
+  incidents: { open: number; total: number };
+  /** What the open incidents cost together. */
+  perDay: Load;
+  /** `all` is known only where the statistics of the whole log are. */
+  rate: { axis: Axis; inIncidents: number[]; all?: number[] };
+  writers: { manager: string; username: string; writes: number }[];
+  facets: Record<Facet, string[]>;
+  /** The one part that depends on the filter. */
+  listing: { rows: Row[]; page: number; pages: number; groups: number; incidents: number };
+  stats?: Stats;
+  bill?: Report['bill'];
+  blindSpots?: Report['blindSpots'];
+  hidden?: number;
+}
+
+export interface Detail {
+  incident: Incident;
+  groupSize: number;
+  groupBill?: NonNullable<Report['bill']>['groups'][number];
+}
+
+function sum<T>(items: readonly T[], amount: (item: T) => number): number {
+  return items.reduce((total, item) => total + amount(item), 0);
+}
+
+function listing(incidents: readonly Incident[], filter: Filter, wantedPage: string | undefined): Overview['listing'] {
+  const matching = applyFilter(incidents, filter);
+  // Inside one group, each incident gets a row.
+  const groups = filter.groupId ? matching.map((incident): [Incident] => [incident]) : groupIncidents(matching);
+  const pages = Math.max(1, Math.ceil(groups.length / ROWS_PER_PAGE));
+  const page = Math.max(1, Math.min(Math.trunc(Number(wantedPage)) || 1, pages));
+  const axis = axisOver(incidents, SPARKLINE_BUCKETS);
+  const rows = groups.slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE).map((group) => ({
+    worst: group[0],
+    size: group.length,
+    writes: sum(group, ({ writes }) => writes),
+    activity: writesOn(axis, group),
+  }));
+  return { rows, page, pages, groups: groups.length, incidents: matching.length };
+}
+
+function rate({ incidents, stats }: Report): Overview['rate'] {
+  const whole = stats?.writeRate;
+  const axis = whole
+    ? { start: Date.parse(whole.start), step: whole.bucketSeconds * SECOND, length: whole.writes.length }
+    : axisOver(incidents, CHART_BUCKETS);
+  // Spreading is an estimate, which must not show a part as larger than the whole.
+  const inIncidents = writesOn(axis, incidents).map((writes, index) =>
+    Math.min(writes, whole?.writes[index] ?? Infinity),
+  );
+  return { axis, inIncidents, all: whole?.writes };
+}
+
+function writersIn(incidents: readonly Incident[]): Overview['writers'] {
+  const writers = new Map<string, Overview['writers'][number]>();
+  for (const { manager, username, writes = 0 } of incidents.flatMap(({ actors }) => actors)) {
+    const key = `${manager}\n${username}`;
+    writers.set(key, { manager, username, writes: writes + (writers.get(key)?.writes ?? 0) });
+  }
+  return [...writers.values()].sort((a, b) => b.writes - a.writes);
+}
+
+/** The report's incidents come worst first. `page` is as a link gives it; the nearest that exists is shown. */
+export function overviewOf(report: Report, filter: Filter, page?: string): Overview {
+  const { incidents, stats, bill, blindSpots, hidden } = report;
+  const open = incidents.filter(({ status }) => status === 'open');
+  const openGroups = { critical: 0, warning: 0, info: 0 };
+  for (const [worst] of groupIncidents(open)) openGroups[worst.severity]++;
+  return {
+    openGroups,
+    incidents: { open: open.length, total: incidents.length },
+    perDay: {
+      storedWrites: sum(open, ({ cost }) => cost.perDay.storedWrites),
+      logBytes: sum(open, ({ cost }) => cost.perDay.logBytes),
+    },
+    rate: rate(report),
+    writers: (stats?.writers ?? writersIn(incidents)).slice(0, WRITERS_SHOWN),
+    facets: facetValues(incidents),
+    listing: listing(incidents, filter, page),
+    stats,
+    bill,
+    blindSpots,
+    hidden,
+  };
+}
+
+export function detailOf({ incidents, bill }: Report, id: string): Detail | null {
+  const incident = incidents.find((candidate) => candidate.id === id);
+  if (!incident) return null;
+  const inGroup = ({ groupId }: { groupId: string }): boolean => groupId === incident.groupId;
+  return { incident, groupSize: incidents.filter(inGroup).length, groupBill: bill?.groups.find(inGroup) };
+}

@@ -1,0 +1,57 @@
+import { groupIncidents } from '../../incident/group.js';
+import type { Incident } from '../../incident/incident.js';
+import type { Report } from '../../incident/report.js';
+import { describeObject } from '../../kubernetes/identity.js';
+import { formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../numbers.js';
+import { bugReport } from './bug-report.js';
+import { blocks, codeBlock, codeSpan, escapeMarkdown, section, table } from './syntax.js';
+
+type Group = [Incident, ...Incident[]];
+
+function scope({ stats, incidents, hidden }: Report, groups: Group[]): string {
+  const skipped = Object.values(stats?.skipped ?? {}).reduce((total, count) => total + count, 0);
+  const period = stats?.from && stats.to ? `, ${formatTimeRange(stats.from, stats.to)}` : '';
+  return [
+    incidents.length
+      ? `${plural(incidents.length, 'incident')} in ${plural(groups.length, 'group')}.`
+      : 'No incidents.',
+    hidden && `${formatCount(hidden)} more in other namespaces.`,
+    stats && `Read ${plural(stats.events, 'audit event')} with ${plural(stats.writes, 'write')}${period}.`,
+    skipped && `Skipped ${plural(skipped, 'record')} that could not be used.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function contents({ bill }: Report, groups: Group[]): string {
+  const lines = new Map(bill?.groups.map((line) => [line.groupId, line]));
+  const priced = bill?.pricePerGB !== undefined;
+  const rows = groups.map(([{ groupId, severity, status, kind, cause, object }, ...others]) => [
+    status === 'open' ? severity : `${severity}, resolved`,
+    codeSpan(describeObject(object)) + (others.length ? ` and ${formatCount(others.length)} more` : ''),
+    escapeMarkdown(cause ? `${kind}, ${cause}` : kind),
+    ...(bill ? [formatShare(lines.get(groupId)?.logShare ?? 0)] : []),
+    ...(priced ? [formatMoney(lines.get(groupId)?.pricePerMonth ?? 0)] : []),
+  ]);
+  return table(
+    ['Severity', 'Object', 'Problem', ...(bill ? ['Of the log'] : []), ...(priced ? ['A month'] : [])],
+    rows,
+  );
+}
+
+/** One bug report for each group. Each stands alone, so it can be cut out and pasted. */
+export function renderMarkdown(report: Report): string {
+  const groups = groupIncidents(report.incidents);
+  const { text = '', auditPolicyRule } = report.blindSpots ?? {};
+  const document = blocks(
+    section(1, 'kubeflap report', scope(report, groups), groups.length > 0 && contents(report, groups)),
+    ...groups.map(bugReport),
+    section(
+      2,
+      'What the log could not show',
+      escapeMarkdown(text),
+      auditPolicyRule && codeBlock(auditPolicyRule, 'yaml'),
+    ),
+  );
+  return `${document}\n`;
+}

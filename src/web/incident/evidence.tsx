@@ -1,0 +1,54 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Incident } from '../../incident/incident.js';
+import { describeOutcome } from '../../report/evidence.js';
+import { formatCount } from '../../report/numbers.js';
+import { Card } from '../parts/card.js';
+import { WriteMark } from './mark.js';
+
+const ROWS_AT_FIRST = 8;
+
+export function EvidenceTable({ incident: { evidence, actors, writes } }: { incident: Incident }): JSX.Element | null {
+  const [expanded, setExpanded] = useState(false);
+  if (evidence.length === 0) return null;
+  const extent = evidence.length < writes ? `the first and latest of ${formatCount(writes)} writes` : 'every write';
+  return (
+    <Card title="Evidence" aside={extent}>
+      <div class="scroll">
+        <table class="evidence">
+          <thead>
+            <tr>
+              <th>Time (UTC)</th>
+              <th>Actor</th>
+              <th>Write</th>
+              <th>Audit ID</th>
+            </tr>
+          </thead>
+          <tbody>
+            {evidence.slice(0, expanded ? undefined : ROWS_AT_FIRST).map((write, index) => (
+              <tr key={index}>
+                <td title={write.time}>{write.time.slice(11, -1)}</td>
+                <td class="fill">
+                  <span class="clip">{actors[write.actor]?.name}</span>
+                </td>
+                <td>
+                  <span class="line">
+                    <WriteMark write={write} /> {write.verb} <span class="muted">{describeOutcome(write)}</span>
+                  </span>
+                </td>
+                <td>
+                  <code class="muted">{write.auditID}</code>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {evidence.length > ROWS_AT_FIRST && (
+        <button type="button" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+          {expanded ? 'Show fewer' : `Show all ${evidence.length}`}
+        </button>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,77 @@
+import type { JSX } from 'preact';
+import type { Incident, Load } from '../../incident/incident.js';
+import type { Detail } from '../../report/html/views.js';
+import { formatBytes, formatCount, formatMoney, formatShare } from '../../report/numbers.js';
+import { Card, Facts } from '../parts/card.js';
+
+export function Effects({ incident: { effects } }: { incident: Incident }): JSX.Element | null {
+  if (effects.length === 0) return null;
+  return (
+    <Card title="Effects">
+      <ul class="bullets">
+        {effects.map(({ text }) => (
+          <li key={text}>{text}</li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Cost({ detail: { incident, groupBill } }: { detail: Detail }): JSX.Element {
+  const loads: [string, Load][] = [
+    ['Own', incident.cost.own],
+    ['Effects', incident.cost.effects],
+    ['A day at this rate', incident.cost.perDay],
+  ];
+  const price = groupBill?.pricePerMonth;
+  return (
+    <Card title="Cost">
+      <table>
+        <thead>
+          <tr>
+            <td />
+            <th class="number">Stored writes</th>
+            <th class="number">Audit log</th>
+          </tr>
+        </thead>
+        <tbody>
+          {loads.map(([label, { storedWrites, logBytes }]) => (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              <td class="number">{formatCount(storedWrites)}</td>
+              <td class="number">{formatBytes(logBytes)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {groupBill && (
+        <p class="muted">
+          Its group is {formatShare(groupBill.logShare)} of the log and {formatShare(groupBill.storedWriteShare)} of all
+          stored writes.
+          {price !== undefined && ` At your price per GB, that is ${formatMoney(price)} a month.`}
+        </p>
+      )}
+    </Card>
+  );
+}
+
+export function Actors({ incident: { actors } }: { incident: Incident }): JSX.Element | null {
+  if (actors.length === 0) return null;
+  return (
+    <Card title="Actors">
+      {actors.map(({ name, manager, username, userAgent, pod }, index) => (
+        <div key={index} class="actor">
+          <h3>{name}</h3>
+          <Facts
+            facts={[
+              ['Manager', manager],
+              ['User', username],
+              ['Pod', pod],
+              ['Agent', userAgent],
+            ]}
+          />
+        </div>
+      ))}
+    </Card>
+  );
+}

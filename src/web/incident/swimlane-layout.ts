@@ -1,0 +1,51 @@
+import type { Evidence } from '../../incident/incident.js';
+
+// In pixels.
+export const LANE_HEIGHT = 52;
+const MARK_PITCH = 22;
+const MARGIN = 30;
+const BREAK_WIDTH = 84;
+const TICK_SPACING = 110;
+
+export interface Placed {
+  write: Evidence;
+  x: number;
+  y: number;
+}
+
+export interface Layout {
+  width: number;
+  /** Stretches of consecutive writes. Between two of them, writes are left out. */
+  runs: Placed[][];
+  /** The writes that get a time under them, far enough apart for the labels not to touch. */
+  ticks: Placed[];
+}
+
+function pausesBefore(run: Evidence[]): number[] {
+  return run.map((write, index) => Math.max(0, Date.parse(write.time) - Date.parse((run[index - 1] ?? write).time)));
+}
+
+/**
+ * A true time axis would draw an answer after 20 ms on top of the write it answers, when rounds are ten minutes apart.
+ * So every write gets room for its mark, and only the space that remains is shared out by time.
+ */
+export function layOut(runs: Evidence[][], available: number): Layout {
+  const pauses = runs.flatMap(pausesBefore);
+  const needed = 2 * MARGIN + (pauses.length - runs.length) * MARK_PITCH + (runs.length - 1) * BREAK_WIDTH;
+  const width = Math.max(available, needed);
+  const scale = (width - needed) / (pauses.reduce((total, pause) => total + pause, 0) || 1);
+
+  let x = MARGIN - BREAK_WIDTH;
+  const placed = runs.map((run) => {
+    const before = pausesBefore(run);
+    return run.map((write, index) => {
+      x += index === 0 ? BREAK_WIDTH : MARK_PITCH + (before[index] ?? 0) * scale;
+      return { write, x, y: (write.actor + 0.5) * LANE_HEIGHT };
+    });
+  });
+  const ticks: Placed[] = [];
+  for (const mark of placed.flat()) {
+    if (mark.x - (ticks.at(-1)?.x ?? -Infinity) >= TICK_SPACING) ticks.push(mark);
+  }
+  return { width, runs: placed, ticks };
+}

@@ -1,0 +1,68 @@
+import type { JSX } from 'preact';
+import type { Evidence, Incident } from '../../incident/incident.js';
+import { describeOutcome } from '../../report/evidence.js';
+import { plural } from '../../report/numbers.js';
+import { formatDuration, SECOND } from '../../time.js';
+import { dateTime } from '../format.js';
+import { Card } from '../parts/card.js';
+import { Sparkline } from '../parts/sparkline.js';
+import { symbolOf, WriteMark } from './mark.js';
+import { Swimlane } from './swimlane.js';
+
+function Legend({ incident: { evidence, fields } }: { incident: Incident }): JSX.Element {
+  const examples = new Map(evidence.map((write) => [symbolOf(write), write]));
+  const meaningOf = (symbol: string, write: Evidence): JSX.Element | string => {
+    const value = fields[0]?.values.find(({ label }) => label === symbol && label !== '*');
+    return value ? <code class="clip">{value.text}</code> : describeOutcome(write);
+  };
+  return (
+    <p class="legend">
+      {[...examples]
+        .sort(([a], [b]) => Number(/\w/.test(b)) - Number(/\w/.test(a)) || a.localeCompare(b))
+        .map(([symbol, write]) => (
+          <span key={symbol}>
+            <WriteMark write={write} />
+            {meaningOf(symbol, write)}
+          </span>
+        ))}
+      <span class="push">In order, not to scale</span>
+    </p>
+  );
+}
+
+function WholeFight({ incident: { actors, timeline, firstSeen, lastSeen } }: { incident: Incident }): JSX.Element {
+  const most = Math.max(1, ...timeline.writes.flat());
+  return (
+    <div class="whole">
+      <h3>From start to end</h3>
+      {timeline.writes.map((writes, index) => (
+        <div key={index} class="lanes">
+          <span class="clip muted">{actors[index]?.name}</span>
+          <Sparkline values={writes} most={most} />
+        </div>
+      ))}
+      <div class="lanes">
+        <span />
+        <p class="scale muted">
+          <span>{dateTime(firstSeen)}</span>
+          <span>
+            up to {plural(most, 'write')} per {formatDuration(timeline.bucketSeconds * SECOND)}
+          </span>
+          <span>{dateTime(lastSeen)} UTC</span>
+        </p>
+      </div>
+    </div>
+  );
+}
+
+export function Timeline({ incident }: { incident: Incident }): JSX.Element | null {
+  const { evidence, fields, writes } = incident;
+  if (evidence.length === 0) return null;
+  return (
+    <Card title="Timeline" aside={fields[0] && <code class="clip">{fields[0].path}</code>}>
+      <Swimlane incident={incident} />
+      <Legend incident={incident} />
+      {writes > evidence.length && <WholeFight incident={incident} />}
+    </Card>
+  );
+}

@@ -1,0 +1,63 @@
+import type { JSX } from 'preact';
+import type { ContestedField, Incident } from '../../incident/incident.js';
+import { Card } from '../parts/card.js';
+import { colourOf, ValueMark } from './mark.js';
+
+function sharedLength(lists: string[][]): number {
+  const [first = []] = lists;
+  const differing = first.findIndex((word, index) => lists.some((list) => list[index] !== word));
+  return differing < 0 ? first.length : differing;
+}
+
+/** Cuts each text into what all share at the start, what differs, and what all share at the end. */
+function aroundDifference(texts: string[]): [string, string, string][] {
+  const words = texts.map((text) => text.match(/\w+|\W/gu) ?? []);
+  const head = sharedLength(words);
+  const tail = sharedLength(words.map((list) => list.slice(head).reverse()));
+  return words.map((list) => [
+    list.slice(0, head).join(''),
+    list.slice(head, list.length - tail).join(''),
+    list.slice(list.length - tail).join(''),
+  ]);
+}
+
+function Field({ field: { path, values }, incident }: { field: ContestedField; incident: Incident }): JSX.Element {
+  const parts = aroundDifference(values.map(({ text }) => text));
+  return (
+    <div class="field">
+      <h3>
+        <code>{path}</code>
+      </h3>
+      <div class="values">
+        {values.map(({ label, setBy }, index) => {
+          const [before, different, after] = parts[index] ?? [];
+          const setters = setBy.map((actor) => incident.actors[actor]?.name).join(', ');
+          return (
+            <figure key={label} class={colourOf(label)}>
+              <figcaption>
+                <ValueMark label={label} />
+                <span>{[setters, label === '*' && 'a new value each time'].filter(Boolean).join(' · ')}</span>
+              </figcaption>
+              <pre>
+                {before}
+                {different && (before || after) ? <mark>{different}</mark> : different}
+                {after}
+              </pre>
+            </figure>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+export function Values({ incident }: { incident: Incident }): JSX.Element | null {
+  if (incident.fields.length === 0) return null;
+  return (
+    <Card title={incident.fields.length === 1 ? 'Field' : 'Fields'}>
+      {incident.fields.map((field) => (
+        <Field key={field.path} field={field} incident={incident} />
+      ))}
+    </Card>
+  );
+}

@@ -1,0 +1,49 @@
+import type { JSX } from 'preact';
+import type { Overview } from '../../report/html/views.js';
+import { formatBytes, formatCount } from '../../report/numbers.js';
+import { Card, Facts } from '../parts/card.js';
+import { CodeBlock } from '../parts/copy.js';
+
+const RESOURCES_SHOWN = 8;
+
+function largestFirst(counts: Record<string, number>, prefix = ''): [string, number][] {
+  return Object.entries(counts)
+    .sort(([, a], [, b]) => b - a)
+    .map(([name, count]) => [prefix + name, count]);
+}
+
+function figures(counts: [label: string, count: number][]): [string, string | false][] {
+  return counts.map(([label, count]) => [label, count > 0 && formatCount(count)]);
+}
+
+/** What was read, what was left out, and what the log could not show. */
+export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { overview: Overview }): JSX.Element | null {
+  if (!stats) return null;
+  const input = figures([
+    ['Audit events', stats.events],
+    ['Writes', stats.writes],
+    ['Delivered twice', stats.duplicates],
+    ...largestFirst(stats.skipped, 'Skipped: '),
+    ...largestFirst(stats.ignored, 'Ignored: '),
+    ['Objects forgotten to bound memory', stats.evicted],
+    ['Incidents in other namespaces', hidden],
+  ]);
+  const allSeen = stats.bodies.missing === 0 && 'Every write that was examined had a body.';
+  return (
+    <div class="columns">
+      <Card title="Writes without bodies">
+        <p>{blindSpots?.text ?? allSeen}</p>
+        <Facts facts={figures(largestFirst(stats.bodies.missingByResource).slice(0, RESOURCES_SHOWN))} />
+        {blindSpots?.auditPolicyRule && (
+          <details>
+            <summary>The audit policy rule that logs them</summary>
+            <CodeBlock language="yaml" text={blindSpots.auditPolicyRule} />
+          </details>
+        )}
+      </Card>
+      <Card title="Input">
+        <Facts facts={[['Size', formatBytes(stats.logBytes)], ...input]} />
+      </Card>
+    </div>
+  );
+}

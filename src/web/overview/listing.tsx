@@ -1,0 +1,120 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { Incident } from '../../incident/incident.js';
+import { resourceName } from '../../kubernetes/identity.js';
+import type { Overview, Row } from '../../report/html/views.js';
+import { formatCount, plural } from '../../report/numbers.js';
+import { formatDuration, SECOND } from '../../time.js';
+import { objectName } from '../format.js';
+import { SeverityBadge, StateBadges } from '../parts/badges.js';
+import { Card } from '../parts/card.js';
+import { Sparkline } from '../parts/sparkline.js';
+import { linkTo, type Route, replaceRoute } from '../route.js';
+import { Filters } from './filters.js';
+
+export type RowBadges = (incident: Incident) => ComponentChildren;
+
+interface ListingProps {
+  overview: Overview;
+  route: Route;
+  badges?: RowBadges;
+}
+
+function IncidentRow({ row, overview, route, badges }: ListingProps & { row: Row }): JSX.Element {
+  const { id, groupId, severity, kind, cause, object, fields, actors, periodSeconds } = row.worst;
+  const where = overview.facets.cluster.length > 1 ? `${object.cluster} · ` : '';
+  return (
+    <tr class={row.worst.status}>
+      <td>
+        <SeverityBadge severity={severity} />
+      </td>
+      <td>
+        <div class="line">
+          <a class="row-link clip" href={linkTo({ ...route, incident: id })}>
+            {objectName(object)}
+          </a>
+          {row.size > 1 && (
+            <a class="badge more" href={linkTo({ ...route, page: undefined, groupId })}>
+              +{formatCount(row.size - 1)} more
+            </a>
+          )}
+        </div>
+        <div class="line muted">
+          <span class="clip">{where + resourceName(object)}</span>
+          <StateBadges incident={row.worst} />
+          {badges?.(row.worst)}
+        </div>
+      </td>
+      <td>
+        <div class="clip">
+          {kind}
+          {cause && <span class="muted"> · {cause}</span>}
+        </div>
+        <code class="clip muted">{fields[0]?.path}</code>
+      </td>
+      <td>
+        {actors.slice(0, 2).map(({ name }, index) => (
+          <div key={index} class="clip">
+            {name}
+            {index === 1 && actors.length > 2 && ` +${actors.length - 2}`}
+          </div>
+        ))}
+      </td>
+      <td>
+        <Sparkline values={row.activity} />
+      </td>
+      <td class="number">
+        {formatCount(row.writes)}
+        <div class="muted">{periodSeconds !== null && `every ${formatDuration(periodSeconds * SECOND)}`}</div>
+      </td>
+    </tr>
+  );
+}
+
+export function Listing(props: ListingProps): JSX.Element {
+  const { overview, route } = props;
+  const { rows, page, pages, groups, incidents } = overview.listing;
+  const table = useRef<HTMLTableElement>(null);
+  const turnTo = (next: number): void => {
+    replaceRoute({ ...route, page: String(next) });
+    table.current?.closest('section')?.scrollIntoView();
+  };
+  const count = `${plural(incidents, 'incident')} in ${route.groupId ? 'this group' : plural(groups, 'group')}`;
+  return (
+    <Card title="Worst first" aside={<output>{count}</output>}>
+      <Filters facets={overview.facets} route={route} />
+      {rows.length === 0 ? (
+        <p class="empty">No incident matches these filters.</p>
+      ) : (
+        <table class="listing" ref={table}>
+          <thead>
+            <tr>
+              <th>Severity</th>
+              <th>Object</th>
+              <th>Problem</th>
+              <th>Actors</th>
+              <th>Activity</th>
+              <th class="number">Writes</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <IncidentRow key={row.worst.id} row={row} {...props} />
+            ))}
+          </tbody>
+        </table>
+      )}
+      {pages > 1 && (
+        <nav class="pager" aria-label="Pages">
+          <button type="button" disabled={page === 1} onClick={() => turnTo(page - 1)}>
+            Previous
+          </button>
+          Page {page} of {pages}
+          <button type="button" disabled={page === pages} onClick={() => turnTo(page + 1)}>
+            Next
+          </button>
+        </nav>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { Overview } from '../../report/html/views.js';
+import { formatBytes, formatCount, formatShare, plural } from '../../report/numbers.js';
+import { Card, Tile } from '../parts/card.js';
+import { RateChart, type Series } from '../parts/rate-chart.js';
+import { PageTitle } from '../parts/shell.js';
+import type { Route } from '../route.js';
+import { Coverage } from './coverage.js';
+import { Listing, type RowBadges } from './listing.js';
+
+function headline({ openGroups, incidents }: Overview): string {
+  const urgent = openGroups.critical + openGroups.warning;
+  if (urgent > 0) return `${plural(urgent, 'problem needs', 'problems need')} attention`;
+  if (incidents.open > 0) return 'Nothing urgent';
+  return incidents.total > 0 ? 'Every incident has ended' : 'No incidents';
+}
+
+function Tiles({ overview }: { overview: Overview }): JSX.Element {
+  const { openGroups, incidents, perDay, bill, stats } = overview;
+  const severities = Object.entries(openGroups).filter(([, count]) => count > 0);
+  const groups = severities.reduce((total, [, count]) => total + count, 0);
+  return (
+    <dl class="tiles">
+      <Tile label="Open groups" value={formatCount(groups)}>
+        {severities.map(([severity, count]) => `${formatCount(count)} ${severity}`).join(' · ') || 'none'}
+      </Tile>
+      <Tile label="Stored writes a day" value={formatCount(perDay.storedWrites)}>
+        by {plural(incidents.open, 'open incident')}
+      </Tile>
+      <Tile label="Audit log a day" value={formatBytes(perDay.logBytes)}>
+        {bill ? `incidents are ${formatShare(1 - bill.unexplained.logShare)} of this log` : 'at the present rate'}
+      </Tile>
+      {stats ? (
+        <Tile label="Writes without bodies" value={formatShare(stats.bodies.missing / (stats.bodies.examined || 1))}>
+          {formatCount(stats.bodies.missing)} of {formatCount(stats.bodies.examined)} examined
+        </Tile>
+      ) : (
+        <Tile label="Resolved" value={formatCount(incidents.total - incidents.open)}>
+          of {plural(incidents.total, 'incident')}
+        </Tile>
+      )}
+    </dl>
+  );
+}
+
+function Traffic({ overview: { rate, writers, stats } }: { overview: Overview }): JSX.Element | null {
+  if (rate.axis.length === 0) return null;
+  const series: Series[] = [{ label: 'In incidents', writes: rate.inIncidents, tone: 'foreground' }];
+  if (rate.all) series.unshift({ label: 'All writes', writes: rate.all, tone: 'background' });
+  const most = Math.max(1, ...writers.map(({ writes }) => writes));
+  return (
+    <div class="columns">
+      <Card title="Write rate">
+        <RateChart axis={rate.axis} series={series} height={160} />
+      </Card>
+      <Card title="Noisiest writers" aside={stats ? 'healthy or not' : 'in incidents'}>
+        <ol class="ranking">
+          {writers.map(({ manager, username, writes }) => (
+            <li key={`${manager} ${username}`}>
+              <span class="clip" title={`${manager} as ${username}`}>
+                {manager} {!username.endsWith(manager) && <span class="muted">{username.split(':').at(-1)}</span>}
+              </span>
+              <span class="number">{formatCount(writes)}</span>
+              <i style={{ width: `${(100 * writes) / most}%` }} />
+            </li>
+          ))}
+        </ol>
+      </Card>
+    </div>
+  );
+}
+
+interface PageProps {
+  overview: Overview;
+  route: Route;
+  badges?: RowBadges;
+  /** Further cards, after the incidents. */
+  children?: ComponentChildren;
+}
+
+export function OverviewPage({ overview, route, badges, children }: PageProps): JSX.Element {
+  const clusters = overview.stats?.clusters ?? overview.facets.cluster;
+  const where = clusters.length === 1 ? `cluster ${clusters[0]}` : plural(clusters.length, 'cluster');
+  return (
+    <>
+      <div class="heading">
+        <PageTitle title={headline(overview)} />
+        <p class="muted">
+          {plural(overview.incidents.total, 'incident')}
+          {clusters.length > 0 && ` in ${where}`}.
+          {overview.incidents.total > 1 && ' Incidents with one cause and the same actors form a group.'}
+        </p>
+      </div>
+      <Tiles overview={overview} />
+      <Traffic overview={overview} />
+      {overview.incidents.total > 0 && <Listing overview={overview} route={route} badges={badges} />}
+      {children}
+      <Coverage overview={overview} />
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import uPlot from 'uplot';
+import type { Axis } from '../../report/html/activity.js';
+import { formatCount } from '../../report/numbers.js';
+import { DAY, formatDuration, MINUTE, SECOND } from '../../time.js';
+import { clock, dateTime } from '../format.js';
+import { useTheme } from './theme.js';
+
+export interface Series {
+  label: string;
+  writes: number[];
+  /** The first is drawn behind the second. */
+  tone: 'background' | 'foreground';
+}
+
+interface ChartProps {
+  axis: Axis;
+  series: Series[];
+  height: number;
+}
+
+function tickLabel(time: number, interval: number, span: number): string {
+  if (interval >= DAY) return dateTime(time).slice(5, 10);
+  if (span > DAY) return dateTime(time).slice(5, 16);
+  return interval < MINUTE ? clock(time) : clock(time).slice(0, 5);
+}
+
+function options(element: HTMLElement, { series, height }: ChartProps): uPlot.Options {
+  const style = getComputedStyle(element);
+  const colour = (name: string): string => style.getPropertyValue(`--chart-${name}`);
+  const axis = { stroke: style.color, font: `11px ${style.fontFamily}`, ticks: { show: false } };
+  const bars = uPlot.paths.bars?.({ align: 1, size: [0.82, Infinity] });
+  return {
+    width: element.clientWidth,
+    height,
+    ms: 1,
+    padding: [10, 16, 0, 0],
+    tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC'),
+    legend: { show: false },
+    cursor: { y: false, points: { show: false }, drag: { x: false } },
+    scales: { y: { range: (_plot, _least, most) => [0, Math.max(1, most) * 1.05] } },
+    axes: [
+      {
+        ...axis,
+        size: 26,
+        space: 90,
+        grid: { show: false },
+        values: (_plot, times, _axis, _space, interval) =>
+          times.map((time) => tickLabel(time, interval, (times.at(-1) ?? 0) - (times[0] ?? 0))),
+      },
+      {
+        ...axis,
+        size: 48,
+        space: 28,
+        grid: { stroke: colour('grid'), width: 1 },
+        values: (_plot, counts) => counts.map((count) => (Number.isInteger(count) ? formatCount(count) : '')),
+      },
+    ],
+    series: [{}, ...series.map(({ tone }) => ({ fill: colour(tone), width: 0, paths: bars, points: { show: false } }))],
+  };
+}
+
+function columns({ axis, series }: ChartProps): uPlot.AlignedData {
+  // One more point than buckets, so that the last bar has room.
+  const times = Array.from({ length: axis.length + 1 }, (_, index) => axis.start + index * axis.step);
+  return [times, ...series.map(({ writes }) => [...writes, 0])];
+}
+
+/** Writes over time. The legend gives the figures under the pointer. */
+export function RateChart(props: ChartProps): JSX.Element {
+  const { axis, series, height } = props;
+  const container = useRef<HTMLDivElement>(null);
+  const [bucket, setBucket] = useState<number>();
+  const theme = useTheme();
+
+  useLayoutEffect(() => {
+    const element = container.current as HTMLElement;
+    const setCursor = (plot: uPlot): void => {
+      const { left = -1 } = plot.cursor;
+      const index = Math.floor((plot.posToVal(left, 'x') - axis.start) / axis.step);
+      setBucket(left < 0 || index >= axis.length ? undefined : index);
+    };
+    const plot = new uPlot({ ...options(element, props), hooks: { setCursor: [setCursor] } }, columns(props), element);
+    const observer = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height }));
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+      plot.destroy();
+    };
+  }, [theme, JSON.stringify(props)]);
+
+  const step = formatDuration(Math.max(axis.step, SECOND));
+  return (
+    <div>
+      <div ref={container} class="chart" role="img" aria-label={`Bar chart of writes per ${step}`} />
+      <p class="legend">
+        {series.map(({ label, writes, tone }) => (
+          <span key={label}>
+            <i class={`swatch ${tone}`} />
+            {label}
+            {bucket !== undefined && <b>{formatCount(Math.round(writes[bucket] ?? 0))}</b>}
+          </span>
+        ))}
+        <span class="push">
+          {bucket === undefined ? `per ${step}` : dateTime(axis.start + bucket * axis.step)}, UTC
+        </span>
+      </p>
+    </div>
+  );
+}

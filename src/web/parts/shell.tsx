@@ -1,0 +1,47 @@
+import { type ComponentChildren, type JSX, render } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { linkTo } from '../route.js';
+import { Icon } from './icon.js';
+import { restoreTheme, toggleTheme } from './theme.js';
+
+export function mount(app: JSX.Element): void {
+  const root = document.getElementById('app') as HTMLElement;
+  restoreTheme();
+  root.replaceChildren();
+  render(app, root);
+}
+
+export function Shell({ status, children }: { status?: ComponentChildren; children: ComponentChildren }): JSX.Element {
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href={linkTo({})}>
+          <Icon name="logo" />
+          kubeflap
+        </a>
+        <span class="top-status">{status}</span>
+        <button type="button" class="quiet" onClick={toggleTheme} aria-label="Switch between light and dark">
+          <Icon name="theme" />
+        </button>
+      </header>
+      <main>{children}</main>
+    </>
+  );
+}
+
+/** Does for a view what loading a page would: names the tab, and starts keyboards and screen readers at the top. */
+export function PageTitle({ title, children }: { title: string; children?: ComponentChildren }): JSX.Element {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => {
+    document.title = `${title} · kubeflap`;
+  }, [title]);
+  useLayoutEffect(() => {
+    heading.current?.focus();
+    scrollTo(0, 0);
+  }, []);
+  return (
+    <h1 ref={heading} tabIndex={-1}>
+      {children ?? title}
+    </h1>
+  );
+}

@@ -1,0 +1,40 @@
+import { useEffect, useState } from 'preact/hooks';
+import { FILTER_KEYS, type Filter } from '../report/html/filter.js';
+
+/** All that a view depends on. It lives after the `#`, so that links work in a saved file too. */
+export interface Route extends Filter {
+  incident?: string;
+  page?: string;
+}
+
+const KEYS = [...FILTER_KEYS, 'page', 'incident'] as const;
+
+export function queryOf(route: Route): string {
+  return new URLSearchParams(KEYS.flatMap((key) => (route[key] ? [[key, route[key]]] : []))).toString();
+}
+
+export function linkTo(route: Route): string {
+  return `#${queryOf(route)}`;
+}
+
+function currentRoute(): Route {
+  const query = new URLSearchParams(location.hash.slice(1));
+  return Object.fromEntries(KEYS.flatMap((key) => (query.get(key) ? [[key, query.get(key)]] : [])));
+}
+
+/** Changes the view without a step in the history, as typing in a filter should. */
+export function replaceRoute(route: Route): void {
+  history.replaceState(null, '', linkTo(route));
+  dispatchEvent(new HashChangeEvent('hashchange'));
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(currentRoute);
+  useEffect(() => {
+    const update = (): void => setRoute(currentRoute());
+    addEventListener('hashchange', update);
+    update();
+    return () => removeEventListener('hashchange', update);
+  }, []);
+  return route;
+}
