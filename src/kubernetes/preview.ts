@@ -1,7 +1,8 @@
-import { isObject, type Json } from './json.js';
+import { child, deepEqual, isObject, type Json } from './json.js';
 import { parseSealed } from './sealed.js';
 
 const PREVIEW_LENGTH = 160;
+const FOCUS_LENGTH = 60;
 
 /** A redacted value on one short line. Hashes are left out: they mean nothing to a reader and differ by key. */
 export function preview(value: Json | undefined, length: number = PREVIEW_LENGTH): string {
@@ -24,4 +25,30 @@ function render(value: Json | undefined): string {
   }
   const sealed = parseSealed(value);
   return sealed ? `(redacted, ${sealed.length} characters)` : JSON.stringify(value);
+}
+
+/** `value`, narrowed to where it differs from `other`, so that two long values do not look alike once shortened. */
+export function previewAgainst(value: Json | undefined, other: Json | undefined): string {
+  if (render(value).length <= FOCUS_LENGTH) return preview(value);
+  const differences = (keys: (string | number)[]): (string | number)[] =>
+    keys.filter((key) => !deepEqual(memberOf(value, key), memberOf(other, key)));
+  let differing: (string | number)[] = [];
+  if (Array.isArray(value) && Array.isArray(other) && value.length === other.length) {
+    differing = differences([...value.keys()]);
+  } else if (isObject(value) && isObject(other)) {
+    differing = differences([...new Set([...Object.keys(value), ...Object.keys(other)])]);
+  } else if (typeof value === 'string' && typeof other === 'string' && !parseSealed(value)) {
+    let common = 0;
+    while (common < value.length && value[common] === other[common]) common++;
+    const from = Math.max(value.lastIndexOf('\n', common - 1) + 1, common - 20);
+    return from > 0 ? `…${preview(value.slice(from))}` : preview(value);
+  }
+  const [key] = differing;
+  if (key === undefined || differing.length > 1) return preview(value);
+  const inner = previewAgainst(memberOf(value, key), memberOf(other, key));
+  return typeof key === 'number' ? `[…${inner}]` : `{${key}: ${inner}}`;
+}
+
+function memberOf(value: Json | undefined, key: string | number): Json | undefined {
+  return Array.isArray(value) ? value[Number(key)] : child(value, String(key));
 }

@@ -1,0 +1,178 @@
+import type { Write } from '../audit/write.js';
+import { toIncident } from '../diagnose/incident.js';
+import type { Incident } from '../incident/incident.js';
+import { isControlPlane } from '../kubernetes/actor.js';
+import { MINUTE } from '../time.js';
+import { addEffects, effectOnDependant } from './effects.js';
+import {
+  continues,
+  type Episode,
+  extendEpisode,
+  isOpen,
+  isOver,
+  isParty,
+  movesSpec,
+  noteEffect,
+  noteWrite,
+  openEpisode,
+} from './episode.js';
+import type { Ending, Finding } from './finding.js';
+import { explains, type Placed } from './folding.js';
+import type { ObjectTable, TrackedObject } from './objects.js';
+import type { Step } from './step.js';
+
+const EPISODES_PER_OBJECT = 16;
+const AFTERMATH = 10 * MINUTE;
+
+export interface IncidentUpdates {
+  /** New or changed incidents, to be upserted by `id`. */
+  incidents: Incident[];
+  /** IDs given out earlier that turned out to be part of another incident, or no incident at all. */
+  withdrawn: string[];
+}
+
+/** Keeps the episodes: opens, extends, folds and closes them, and says what is new. */
+export class Casebook {
+  readonly #table: ObjectTable;
+  /** What has happened to episodes that are no longer on their objects. */
+  news: IncidentUpdates = { incidents: [], withdrawn: [] };
+
+  constructor(table: ObjectTable) {
+    this.#table = table;
+  }
+
+  record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
+    this.#table.touch(object);
+    const episode = object.episodes.find((candidate) => continues(candidate, detector, finding));
+    if (!episode) {
+      if (object.episodes.length < EPISODES_PER_OBJECT)
+        this.#open({ object, episode: openEpisode(object, detector, finding) }, now);
+    } else if (episode.foldedInto && !this.#causeOf(episode, now)) {
+      // It has outlived its supposed cause, and must now show itself as a problem of its own.
+      this.#remove(object, episode);
+      delete object.memory[detector];
+    } else {
+      extendEpisode(episode, object, finding);
+    }
+  }
+
+  end(object: TrackedObject, detector: string, ending: Ending, now: number): void {
+    for (const episode of object.episodes.filter((candidate) => candidate.detector === detector)) {
+      if (ending === 'mistaken') {
+        this.#withdraw(episode);
+        this.#remove(object, episode);
+      } else {
+        episode.gone = true;
+        this.#close(object, episode, now);
+      }
+    }
+  }
+
+  /** Closes the episodes that are over, or with `all` every one. */
+  closeEpisodes(object: TrackedObject, now: number, all = false): void {
+    for (const episode of object.episodes) {
+      if (all || isOver(episode, now)) this.#close(object, episode, now);
+    }
+  }
+
+  /** Counts a write toward the episode that it belongs to or results from, if there is one. */
+  attribute(object: TrackedObject | undefined, write: Write, step: Step): void {
+    let counted = false;
+    for (const episode of object?.episodes ?? []) {
+      if (!episode.foldedInto && (!counted || isParty(episode, step.writer)))
+        counted = noteWrite(episode, step) || counted;
+    }
+    if (counted) return;
+    const ancestors = this.#table.ancestors(write.parents ?? object?.parents ?? [], step.time);
+    if (ancestors.length === 0 && !object?.episodes.length) return;
+    const effect = effectOnDependant(write, step);
+    for (const holder of object ? [object, ...ancestors] : ancestors) {
+      for (const episode of holder.episodes) {
+        const cause = episode.foldedInto ? this.#causeOf(episode, step.time) : { object: holder, episode };
+        if (!cause || cause.object === object) continue;
+        // A storm's creates are its own writes, which its detector hands in.
+        if (cause.episode.kind === 'create-storm' && step.verb === 'create' && isParty(cause.episode, step.writer))
+          return;
+        const isCaused = episode.foldedInto || movesSpec(episode) || isParty(episode, step.writer) || effect.events;
+        if (!isCaused || !noteEffect(cause.episode, effect, step.time)) continue;
+        this.#table.touch(cause.object);
+        return;
+      }
+    }
+    for (const ancestor of ancestors) {
+      const trigger = ancestor.recent.findLast((earlier) => earlier.stored && !earlier.onStatus);
+      if (!trigger || step.time - trigger.time > AFTERMATH) continue;
+      if (isControlPlane(trigger.writer) && trigger.writer.mode !== 'scale' && trigger.verb !== 'delete') continue;
+      trigger.aftermath = addEffects(trigger.aftermath ?? {}, effect);
+      this.#table.touch(ancestor);
+    }
+  }
+
+  takeUpdates(clockOf: (cluster: string) => number): IncidentUpdates {
+    for (const object of this.#table.troubled()) {
+      for (const episode of object.episodes) this.#report(object, episode, clockOf(object.id.cluster));
+    }
+    const updates = this.news;
+    this.news = { incidents: [], withdrawn: [] };
+    return updates;
+  }
+
+  #open(opened: Placed, now: number): void {
+    const neighbours = this.#table
+      .troubled(opened.object.id)
+      .flatMap((object) => object.episodes.map((episode) => ({ object, episode })))
+      .filter(({ episode }) => !episode.foldedInto && isOpen(episode, now));
+    opened.object.episodes = [...opened.object.episodes, opened.episode];
+    this.#table.index(opened.object);
+    const [cause] = neighbours
+      .filter((other) => explains(other, opened, this.#table, now))
+      .sort((a, b) => a.episode.firstSeen - b.episode.firstSeen || (a.episode.id < b.episode.id ? -1 : 1));
+    if (cause) {
+      this.#fold(opened, cause);
+      return;
+    }
+    for (const other of neighbours) {
+      if (explains(opened, other, this.#table, now)) this.#fold(other, opened);
+    }
+  }
+
+  #fold(effect: Placed, cause: Placed): void {
+    effect.episode.foldedInto = { object: cause.object.key, id: cause.episode.id };
+    this.#withdraw(effect.episode);
+    this.#table.touch(effect.object);
+  }
+
+  /** The open episode that a folded one is an effect of, directly or through others. */
+  #causeOf({ foldedInto }: Episode, now: number): Placed | undefined {
+    const object = foldedInto && this.#table.find(foldedInto.object);
+    const episode = object?.episodes.find(({ id }) => id === foldedInto?.id);
+    if (!object || !episode || !isOpen(episode, now)) return undefined;
+    return episode.foldedInto ? this.#causeOf(episode, now) : { object, episode };
+  }
+
+  #withdraw(episode: Episode): void {
+    if (episode.reported) this.news.withdrawn.push(episode.id);
+    episode.reported = undefined;
+  }
+
+  #report(object: TrackedObject, episode: Episode, now: number): void {
+    const status = isOpen(episode, now) ? 'open' : 'resolved';
+    if (episode.foldedInto || (!episode.changed && episode.reported === status)) return;
+    this.news.incidents.push(toIncident(object.id, episode, status));
+    episode.reported = status;
+    episode.changed = false;
+    this.#table.touch(object);
+  }
+
+  #close(object: TrackedObject, episode: Episode, now: number): void {
+    this.#report(object, episode, now);
+    this.#remove(object, episode);
+  }
+
+  #remove(object: TrackedObject, episode: Episode): void {
+    object.episodes = object.episodes.filter((other) => other !== episode);
+    object.spentUntil[episode.detector] = Math.max(object.spentUntil[episode.detector] ?? 0, episode.lastSeen);
+    this.#table.index(object);
+    this.#table.touch(object);
+  }
+}

@@ -1,0 +1,190 @@
+import { incidentId } from '../incident/ids.js';
+import type { Incident, Kind } from '../incident/incident.js';
+import type { JsonObject } from '../kubernetes/json.js';
+import { formatPath } from '../kubernetes/path.js';
+import { HOUR, MINUTE } from '../time.js';
+import { addEffects, type EffectTally, effectOnObject } from './effects.js';
+import type { Details, Finding } from './finding.js';
+import type { FieldEvidence } from './move.js';
+import type { TrackedObject } from './objects.js';
+import { isWriteOf, type Step, type Writer } from './step.js';
+import { addToTally, emptyTally, type Tally } from './tally.js';
+
+const RECENT_PERIODS = 10;
+const FIELDS = 8;
+const FIRST_MOVES = 8;
+const UNCONFIRMED_STEPS = 200;
+
+/** One problem on one object, from its first write until it has been quiet for good. */
+export interface Episode {
+  id: string;
+  detector: string;
+  kind: Kind;
+  proven: boolean;
+  onStatus: boolean;
+  parties: Writer[];
+  fields: Map<string, FieldEvidence>;
+  details: Details;
+  body?: JsonObject;
+  firstSeen: number;
+  lastSeen: number;
+  periods: number[];
+  tally: Tally;
+  effects: EffectTally;
+  /** The parties' writes since `lastSeen`, which count only if the fight goes on. */
+  unconfirmed: Step[];
+  /** A body showed that the state is over. */
+  gone?: boolean;
+  /** The episode of which this one is an effect. */
+  foldedInto?: { object: string; id: string };
+  /** What was last given out, and whether there is news since. */
+  reported?: Incident['status'];
+  changed: boolean;
+}
+
+export function isState({ kind }: Pick<Episode, 'kind'>): boolean {
+  return kind === 'leftover-fields' || kind === 'duplicate-resource';
+}
+
+function quietLimit({ periods }: Episode): number {
+  return Math.max(5 * MINUTE, 3 * Math.max(0, ...periods));
+}
+
+export function isOpen(episode: Episode, now: number): boolean {
+  return isState(episode) ? !episode.gone : now - episode.lastSeen < quietLimit(episode);
+}
+
+/** A resolved fight that resumes before it is over is the same incident, as when a controller backs off. */
+export function isOver(episode: Episode, now: number): boolean {
+  return isState(episode) ? episode.gone === true : now - episode.lastSeen > Math.max(HOUR, 2 * quietLimit(episode));
+}
+
+export function isParty({ parties }: Pick<Episode, 'parties'>, writer: Writer): boolean {
+  return parties.some((party) => isWriteOf(party, writer));
+}
+
+/** Whether every one of `some` is among `all`, pods aside. */
+export function areAmong(some: readonly Writer[], all: readonly Writer[]): boolean {
+  return some.every(({ key }) => all.some((party) => party.key === key));
+}
+
+/** Whether the episode changes what the object asks for, and so makes other controllers act. */
+export function movesSpec({ kind, onStatus, fields, details }: Episode): boolean {
+  if (onStatus || details.noOps || kind === 'retry-storm' || isState({ kind })) return false;
+  return fields.size === 0 || [...fields.values()].some(({ path }) => path[0] !== 'metadata');
+}
+
+export function continues(episode: Episode, detector: string, finding: Finding): boolean {
+  if (episode.detector !== detector || episode.onStatus !== finding.onStatus) return false;
+  return (
+    isState(episode) ||
+    areAmong(finding.parties, episode.parties) ||
+    areAmong(episode.parties, finding.parties) ||
+    finding.fields.some(({ path }) => episode.fields.has(formatPath(path)))
+  );
+}
+
+export function openEpisode(object: TrackedObject, detector: string, finding: Finding): Episode {
+  const first = finding.steps[0] as Step;
+  const episode: Episode = {
+    // Two fights can begin with one write, so the field that tells them apart is part of the origin.
+    id: incidentId(object.id, first.auditID, first.time, detector, formatPath(finding.fields[0]?.path ?? [])),
+    detector,
+    kind: finding.kind,
+    proven: finding.proven,
+    onStatus: finding.onStatus,
+    parties: finding.parties,
+    fields: new Map(),
+    details: {},
+    firstSeen: first.time,
+    lastSeen: first.time,
+    periods: [],
+    tally: emptyTally(),
+    effects: {},
+    unconfirmed: [],
+    changed: true,
+  };
+  absorb(episode, object, finding);
+  const since = object.recent.includes(first)
+    ? object.recent.slice(object.recent.indexOf(first))
+    : object.recent.filter(({ time }) => time > first.time);
+  for (const step of [...new Set([...finding.steps, ...since])].sort((a, b) => a.time - b.time)) {
+    if (isOwnWrite(episode, step)) countOwn(episode, step);
+    else addEffects(episode.effects, bystanderEffect(episode, step) ?? {});
+    if (step.aftermath && movesSpec(episode)) addEffects(episode.effects, step.aftermath);
+  }
+  return episode;
+}
+
+export function extendEpisode(episode: Episode, object: TrackedObject, finding: Finding): void {
+  const previouslySeen = episode.lastSeen;
+  const previousParties = episode.parties;
+  absorb(episode, object, finding);
+  // A newcomer's writes, and writes to children, have not passed through `noteWrite`.
+  const latest = finding.steps.at(-1);
+  const isNew = (step: Step): boolean =>
+    step === latest || (step.time > previouslySeen && !isParty({ parties: previousParties }, step.writer));
+  const steps = new Set([...episode.unconfirmed, ...finding.steps.filter(isNew)]);
+  for (const step of [...steps].sort((a, b) => a.time - b.time)) countOwn(episode, step);
+  episode.unconfirmed = [];
+}
+
+/** Counts a write to the episode's object. True if it was the episode's own or one of its effects. */
+export function noteWrite(episode: Episode, step: Step): boolean {
+  if (isOwnWrite(episode, step)) {
+    if (episode.unconfirmed.push(step) > UNCONFIRMED_STEPS) countOwn(episode, episode.unconfirmed.shift() as Step);
+    return true;
+  }
+  return noteEffect(episode, bystanderEffect(episode, step), step.time);
+}
+
+/** Effects count until the next round is overdue. */
+export function noteEffect(episode: Episode, effect: EffectTally | undefined, time: number): boolean {
+  if (!effect || isState(episode) || time - episode.lastSeen > Math.max(MINUTE, 1.5 * Math.max(0, ...episode.periods)))
+    return false;
+  addEffects(episode.effects, effect);
+  episode.changed = true;
+  return true;
+}
+
+function isOwnWrite(episode: Episode, step: Step): boolean {
+  return isParty(episode, step.writer) && (episode.onStatus || !step.onStatus || isState(episode));
+}
+
+function bystanderEffect(episode: Episode, step: Step): EffectTally | undefined {
+  const isCaused = step.conflict ? !episode.details.noOps : movesSpec(episode) || isParty(episode, step.writer);
+  return isCaused && !isState(episode) ? effectOnObject(step) : undefined;
+}
+
+function countOwn(episode: Episode, step: Step): void {
+  addToTally(episode.tally, step);
+  if (step.conflict && episode.kind !== 'retry-storm') addEffects(episode.effects, { conflicts: 1 });
+  episode.changed = true;
+}
+
+function absorb(episode: Episode, object: TrackedObject, finding: Finding): void {
+  const isNarrower = finding.parties.length < episode.parties.length && areAmong(finding.parties, episode.parties);
+  if (!isNarrower || isState(episode)) {
+    // Several controllers can run the same loop on one field.
+    const others =
+      finding.kind === 'hot-loop' ? episode.parties.filter((party) => !areAmong([party], finding.parties)) : [];
+    episode.parties = [...others, ...finding.parties];
+    episode.kind = finding.kind;
+  }
+  if (isState(episode)) episode.fields.clear();
+  for (const field of finding.fields) mergeField(episode.fields, field);
+  episode.proven ||= finding.proven;
+  episode.details = finding.details;
+  episode.body = object.view.partial ? episode.body : (object.view.body ?? episode.body);
+  episode.lastSeen = (finding.steps.at(-1) as Step).time;
+  episode.periods = finding.periods.slice(-RECENT_PERIODS);
+  episode.changed = true;
+}
+
+function mergeField(fields: Episode['fields'], field: FieldEvidence): void {
+  const path = formatPath(field.path);
+  const known = fields.get(path);
+  if (!known && fields.size >= FIELDS) return;
+  const first = known?.moves.slice(0, FIRST_MOVES).filter((move) => !field.moves.includes(move)) ?? [];
+  fields.set(path, { ...field, moves: [...first, ...field.moves] });
+}

@@ -1,0 +1,56 @@
+import type { Write } from '../audit/write.js';
+import type { Situation } from '../diagnose/situation.js';
+import type { Kind } from '../incident/incident.js';
+import type { FieldChange } from '../kubernetes/diff.js';
+import type { FieldEvidence } from './move.js';
+import type { TrackedObject } from './objects.js';
+import type { DetectionSettings } from './settings.js';
+import type { Step, Writer } from './step.js';
+
+/** What only some kinds know. */
+export type Details = Pick<Situation, 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children'> & {
+  notes?: string[];
+  /** Most of the writes stored nothing. */
+  noOps?: boolean;
+  /** The size of an object that keeps growing. */
+  objectBytes?: number;
+};
+
+/** A detector's word that the latest write is part of a problem. Findings open and extend episodes. */
+export interface Finding {
+  kind: Kind;
+  /** Where it is reported, if not on the written object. */
+  on?: TrackedObject;
+  proven: boolean;
+  onStatus: boolean;
+  parties: Writer[];
+  /** The writes that show it, oldest first, ending with the latest. */
+  steps: Step[];
+  /** The lengths of recent rounds. Empty for a state, which lasts until a body shows it gone. */
+  periods: number[];
+  fields: FieldEvidence[];
+  details: Details;
+}
+
+/** A state that a detector reported is `gone`, or was `mistaken` all along. */
+export type Ending = 'gone' | 'mistaken';
+
+export interface Context {
+  object: TrackedObject;
+  write: Write;
+  step: Step;
+  /** Without those that an ignore rule covers. */
+  changes: FieldChange[];
+  settings: DetectionSettings;
+  isIgnoredField(path: string): boolean;
+  /** The object's owner, tracked from now on. */
+  owner(): TrackedObject | undefined;
+}
+
+export interface Detector {
+  /** Names its memory in saved state, so it never changes. */
+  name: string;
+  /** It reads the state of the object, so it also sees writes whose changes are all ignored. */
+  readsState?: boolean;
+  observe(context: Context): Finding | Ending | undefined;
+}

@@ -1,0 +1,66 @@
+import type { Kind } from '../incident/incident.js';
+import { isObject, type Json } from '../kubernetes/json.js';
+import { MINUTE } from '../time.js';
+import { areAmong, type Episode, isState, movesSpec } from './episode.js';
+import type { ObjectTable, TrackedObject } from './objects.js';
+
+export interface Placed {
+  object: TrackedObject;
+  episode: Episode;
+}
+
+// When one problem shows in two shapes, the earlier in this list describes it better.
+const TELLING_FIRST: readonly Kind[] = [
+  'recreate-loop',
+  'create-storm',
+  'ping-pong',
+  'runaway-growth',
+  'flapping',
+  'hot-loop',
+  'retry-storm',
+];
+
+function rank({ kind, proven, onStatus }: Episode): number {
+  return (onStatus && kind !== 'ping-pong' ? 100 : 0) + 2 * TELLING_FIRST.indexOf(kind) + Number(!proven);
+}
+
+/** Whether `effect` is only a consequence of `cause`, and so no incident of its own. */
+export function explains(cause: Placed, effect: Placed, table: ObjectTable, now: number): boolean {
+  const [a, b] = [cause.episode, effect.episode];
+  if (a === b || a.foldedInto || isState(a) || isState(b)) return false;
+  // What was going on long before cannot be a consequence.
+  if (b.firstSeen < a.firstSeen - Math.max(5 * MINUTE, 3 * Math.max(0, ...a.periods))) return false;
+  const isAlone = b.parties.length === 1;
+  const sameParties = areAmong(b.parties, a.parties);
+  const isConflictStorm = b.kind === 'retry-storm' && b.details.rejection?.code === 409;
+
+  if (cause.object === effect.object) {
+    if (rank(a) >= rank(b)) return false;
+    const changesObject = !a.details.noOps && a.kind !== 'retry-storm';
+    return (
+      sameParties ||
+      a.kind === 'recreate-loop' ||
+      (changesObject && isAlone && (isConflictStorm || (b.onStatus && movesSpec(a))))
+    );
+  }
+  if (!isAlone && a.kind !== 'recreate-loop') return false;
+  const descends = (from: Placed, to: Placed): boolean => table.ancestors(from.object.parents, now).includes(to.object);
+  // An owner's status mirrors its children, so there the child is the cause.
+  if (b.onStatus && !a.onStatus && !a.details.noOps && descends(cause, effect)) return true;
+  if (descends(effect, cause)) return movesSpec(a) || (sameParties && b.kind === 'hot-loop');
+  return movesSpec(a) && isRestartFor(cause, effect);
+}
+
+/** A workload whose pod template is rewritten whenever a ConfigMap or Secret that it reads changes. */
+function isRestartFor({ object: { id } }: Placed, { episode }: Placed): boolean {
+  if (id.resource !== 'configmaps' && id.resource !== 'secrets') return false;
+  const onTemplate = [...episode.fields.values()].some(({ path }) => path.includes('template'));
+  return onTemplate && refersTo(episode.body, '', id.name);
+}
+
+function refersTo(value: Json | undefined, key: string, name: string): boolean {
+  if (Array.isArray(value)) return value.some((item) => refersTo(item, key, name));
+  if (!isObject(value)) return false;
+  if (/^(configMap|secret)/.test(key) && (value.name === name || value.secretName === name)) return true;
+  return Object.entries(value).some(([member, inner]) => refersTo(inner, member, name));
+}

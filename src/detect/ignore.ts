@@ -1,0 +1,80 @@
+import type { Write } from '../audit/write.js';
+import { formatPath } from '../kubernetes/path.js';
+import { HARMLESS } from './harmless.js';
+import type { IgnoreRule } from './settings.js';
+import type { Observation } from './view.js';
+
+function globSource(glob: string): string {
+  return glob.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '.*');
+}
+
+/** `*` matches any text, and nothing else is special. */
+export function globMatcher(glob: string): (text: string) => boolean {
+  if (!glob.includes('*')) return (text) => text === glob;
+  const pattern = new RegExp(`^${globSource(glob)}$`, 's');
+  return (text) => pattern.test(text);
+}
+
+const SELECTORS = {
+  resource: (write: Write): string => write.object.resource,
+  group: (write: Write): string => write.object.group,
+  cluster: (write: Write): string => write.object.cluster,
+  namespace: (write: Write): string => write.object.namespace,
+  object: (write: Write): string => write.object.name,
+  manager: (write: Write): string => write.actor.manager,
+  username: (write: Write): string => write.actor.username,
+};
+
+interface CompiledRule {
+  name: string;
+  matches: (write: Write, observation: Observation) => boolean;
+  fields?: RegExp;
+}
+
+function compile(rule: IgnoreRule): CompiledRule {
+  const tests = Object.entries(SELECTORS).flatMap(([key, select]) => {
+    const glob = rule[key as keyof typeof SELECTORS];
+    if (glob === undefined) return [];
+    const matches = globMatcher(key === 'cluster' ? glob.toLowerCase() : glob);
+    return [(write: Write): boolean => matches(select(write))];
+  });
+  return {
+    name: rule.name,
+    matches: (write, { sight }) => (!rule.withoutBodies || sight === 'none') && tests.every((test) => test(write)),
+    fields: rule.fields && new RegExp(`^(${rule.fields.map(globSource).join('|')})($|[.[])`, 's'),
+  };
+}
+
+export interface Screening {
+  /** The rule that covers the write, whatever it changed. */
+  coveredBy?: string;
+  /** The rule that covers each change it made. */
+  emptiedBy?: string;
+  changes: Observation['changes'];
+  isIgnoredField(path: string): boolean;
+}
+
+export class IgnoreList {
+  readonly #rules: CompiledRule[];
+
+  constructor(userRules: readonly IgnoreRule[]) {
+    this.#rules = [...HARMLESS, ...userRules].map(compile);
+  }
+
+  screen(write: Write, observation: Observation): Screening {
+    const rules = this.#rules.filter((rule) => rule.matches(write, observation));
+    const ruleFor = (path: string): CompiledRule | undefined => rules.find(({ fields }) => fields?.test(path));
+    let lastRule: CompiledRule | undefined;
+    const changes = observation.changes.filter((change) => {
+      const rule = ruleFor(formatPath(change.path));
+      lastRule = rule ?? lastRule;
+      return !rule;
+    });
+    return {
+      coveredBy: rules.find(({ fields }) => !fields)?.name,
+      emptiedBy: changes.length === 0 ? lastRule?.name : undefined,
+      changes,
+      isIgnoredField: (path) => ruleFor(path) !== undefined,
+    };
+  }
+}

@@ -1,0 +1,143 @@
+import { isControlPlane } from '../../kubernetes/actor.js';
+import { formatDuration, SECOND } from '../../time.js';
+import type { Context, Detector, Finding } from '../finding.js';
+import { remember } from '../objects.js';
+import { fillsWindow, gaps, median, pushBounded, setBounded, share, startOfRun } from '../series.js';
+import { partiesOf, type Step, type Writer } from '../step.js';
+import { areOneProcess } from './contest.js';
+
+const NAME = 'alternation';
+const STEPS_PER_WRITER = 24;
+const WRITERS = 8;
+// Without bodies there is less to go on, so it takes one round more.
+const EXTRA_ROUNDS = 1;
+const STEADY_SHARE = 0.75;
+
+/** Each controller's latest writes, apart for the object and for its status: a status write answers any change. */
+type Lanes = Record<'object' | 'status', Map<string, Step[]>>;
+
+interface Turn {
+  step: Step;
+  party: Writer;
+}
+
+/** Suspects `ping-pong` where the log has no bodies: writers that steadily take turns, or answer each other at once. */
+export const alternation: Detector = {
+  name: NAME,
+  observe(context: Context): Finding | undefined {
+    const { object, step } = context;
+    if (step.stored && (step.verb === 'create' || step.verb === 'delete')) object.memory[NAME] = undefined;
+    if (!step.stored || (step.verb !== 'update' && step.verb !== 'patch')) return undefined;
+    if (step.sight !== 'none' && !object.memory[NAME]) return undefined;
+    const lanes = remember<Lanes>(object, NAME, () => ({ object: new Map(), status: new Map() }));
+    const lane = lanes[step.onStatus ? 'status' : 'object'];
+    const own = lane.get(step.writer.key) ?? [];
+    pushBounded(own, step, STEPS_PER_WRITER);
+    setBounded(lane, step.writer.key, own, WRITERS);
+    if (lane.size === 1 && own.every(({ writer }) => writer.pod === step.writer.pod)) return undefined;
+
+    const steps = [...lane.values()]
+      .flat()
+      .filter(({ time }) => time > (object.spentUntil[NAME] ?? 0))
+      .sort((a, b) => a.time - b.time);
+    const parties = partiesOf(steps);
+    return judge(
+      steps.map((earlier, i) => ({ step: earlier, party: parties[i] as Writer })),
+      context,
+    );
+  },
+};
+
+function judge(turns: Turn[], context: Context): Finding | undefined {
+  const latest = turns.at(-1)?.party;
+  if (!latest) return undefined;
+  const rivals = [...new Set(turns.map(({ party }) => party))].filter(
+    (other) => other !== latest && !isKnownHandOff(latest, other) && takeTurns(duel(turns, latest, other), context),
+  );
+  if (rivals.length === 0) return undefined;
+
+  const all = turns.filter(({ party }) => party === latest || rivals.includes(party));
+  const run = all.slice(
+    startOfRun(
+      all.map(({ step }) => step.time),
+      8,
+    ),
+  );
+  const takeovers = run.filter(({ party }, i) => party !== run[i - 1]?.party);
+  const rounds = takeovers.filter(({ party }) => party === latest).map(({ step }) => step.time);
+  const parties = [...new Set(run.map(({ party }) => party))];
+  if (parties.length < 2) return undefined;
+  return {
+    kind: 'ping-pong',
+    proven: false,
+    onStatus: context.step.onStatus,
+    parties,
+    steps: run.map(({ step }) => step),
+    periods: gaps(rounds),
+    fields: [],
+    details: { notes: describe(run, parties, context) },
+  };
+}
+
+function isKnownHandOff(a: Writer, b: Writer): boolean {
+  const both = [a, b];
+  return (
+    both.every(isControlPlane) ||
+    both.every(({ mode }) => mode === 'scale') ||
+    both.some(({ manager }) => manager === 'kubectl-annotate') ||
+    areOneProcess(both)
+  );
+}
+
+/** The turns of two parties, from where the history of both is complete. */
+function duel(turns: Turn[], a: Writer, b: Writer): Turn[] {
+  const both = turns.filter(({ party }) => party === a || party === b);
+  const start = Math.max(...[a, b].map((writer) => both.findIndex(({ party }) => party === writer)));
+  return both.slice(Math.max(0, start - 1));
+}
+
+function takeTurns(turns: Turn[], { settings }: Context): boolean {
+  const latest = turns.at(-1) as Turn;
+  const takeovers = turns.filter(({ party }, i) => i > 0 && party !== turns[i - 1]?.party);
+  if (takeovers.at(-1) !== latest || turns.every(({ step }) => step.sight !== 'none')) return false;
+  const rounds = takeovers.filter(({ party }) => party === latest.party).map(({ step }) => step.time);
+  if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS)) return false;
+  return takeovers.length >= STEADY_SHARE * (turns.length - 1) || isAnswered(turns, latest.party);
+}
+
+/** How long `party` took to write after each write of another. */
+function delaysOf(turns: Turn[], party: Writer): number[] {
+  return turns.flatMap((turn, i) => {
+    const next = turns[i + 1];
+    if (turn.party === party || !next) return [];
+    return [next.party === party ? next.step.time - turn.step.time : Number.POSITIVE_INFINITY];
+  });
+}
+
+/** A party that also writes for other reasons gives itself away by following the other far sooner than chance would. */
+function isAnswered(turns: Turn[], party: Writer): boolean {
+  const ownGap = median(gaps(turns.filter((turn) => turn.party === party).map(({ step }) => step.time)));
+  return share(delaysOf(turns, party), (delay) => delay <= Math.min(ownGap / 10, 5 * SECOND)) >= STEADY_SHARE;
+}
+
+function describe(run: Turn[], parties: Writer[], { object }: Context): string[] {
+  const notes = [
+    'The log has no bodies for these writes, so it shows neither the field nor whether the writers undo each other.',
+  ];
+  const [quickest] = parties
+    .map((party) => ({ party, delay: median(delaysOf(run, party)) }))
+    .sort((a, b) => a.delay - b.delay);
+  if (quickest && Number.isFinite(quickest.delay)) {
+    notes.push(
+      `They take turns, and ${quickest.party.manager} typically follows within ${formatDuration(quickest.delay)}.`,
+    );
+  }
+  for (const party of parties) {
+    const own = object.recent.filter(({ writer }) => writer.key === party.key);
+    const afterDryRuns = own.filter((_, i) => own[i - 1]?.outcome === 'dry-run');
+    if (afterDryRuns.length >= 3 && share(afterDryRuns, ({ stored }) => stored) >= STEADY_SHARE) {
+      notes.push(`${party.manager} applies for real after each dry run, so it finds drift every time.`);
+    }
+  }
+  return notes;
+}

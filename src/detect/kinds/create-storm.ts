@@ -1,0 +1,104 @@
+import { isControlPlane } from '../../kubernetes/actor.js';
+import { resourceName } from '../../kubernetes/identity.js';
+import { isObject, type Json } from '../../kubernetes/json.js';
+import { MINUTE } from '../../time.js';
+import type { Context, Detector, Finding } from '../finding.js';
+import { recall, remember, type TrackedObject } from '../objects.js';
+import { gaps, pushBounded, setBounded } from '../series.js';
+import { type Step, withoutPod } from '../step.js';
+
+const NAME = 'create-storm';
+const CHILD = 'create-storm-child';
+const KINDS_OF_CHILD = 8;
+const CREATES = 200;
+// An operator may create all that it needs in one go. A leak goes on.
+const SHORTEST_STORM = MINUTE;
+const BUSY_TENTHS = 7;
+const FACTOR_FOR_AN_UNSEEN_OWNER = 3;
+
+// Owners whose children follow their work, or the nodes, and not a number in their spec.
+const FAN_OUT =
+  /^(Node|Namespace|Pod|DaemonSet|Service|Workflow|PipelineRun|SparkApplication|ApplicationSet|NodePool|Backup|Restore|ScaledJob|CustomResourceDefinition)$/;
+const AMOUNT = /replicas?(count)?$|^(completions|parallelism|count|size|instances|workers)$|Limit$/i;
+
+interface Brood {
+  /** Created minus deleted. */
+  alive: number;
+  asked: number;
+  creates: Step[];
+}
+
+/** Finds an owner whose children pile up beyond anything it asked for. */
+export const createStorm: Detector = {
+  name: NAME,
+  observe(context: Context): Finding | undefined {
+    const { object, step } = context;
+    if (step.outcome !== 'changed' || (step.verb !== 'create' && step.verb !== 'delete')) return undefined;
+    const reference = object.parents.find(({ uid }) => uid !== undefined);
+    if (!reference || FAN_OUT.test(reference.kind ?? '')) return undefined;
+    // Only the first delete of a child counts.
+    if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;
+    object.memory[CHILD] = step.verb === 'delete' ? 'deleted' : undefined;
+
+    const owner = context.owner() as TrackedObject;
+    const broods = remember(owner, NAME, () => new Map<string, Brood>());
+    const resource = resourceName(object.id);
+    const key = `${reference.uid}\n${resource}`;
+    const brood = broods.get(key) ?? { alive: 0, asked: 0, creates: [] };
+    setBounded(broods, key, brood, KINDS_OF_CHILD);
+    if (step.verb === 'delete') {
+      brood.alive = Math.max(0, brood.alive - 1);
+      if (brood.creates.length > brood.alive) brood.creates.shift();
+      return undefined;
+    }
+    brood.alive++;
+    brood.asked = Math.max(brood.asked, amountAskedFor(owner.view.body?.spec, ''));
+    pushBounded(brood.creates, step, CREATES);
+    return judge(brood, owner, resource, context);
+  },
+};
+
+function amountAskedFor(value: Json | undefined, key: string): number {
+  if (typeof value === 'number') return AMOUNT.test(key) ? value : 0;
+  const members = Array.isArray(value)
+    ? value.map((item) => [key, item] as const)
+    : isObject(value)
+      ? Object.entries(value)
+      : [];
+  return members.reduce((sum, [member, inner]) => sum + amountAskedFor(inner, member), 0);
+}
+
+/** Whether the creates are spread over their time, unlike a burst and a straggler. */
+function isSteady(creates: readonly Step[]): boolean {
+  const start = (creates[0] as Step).time;
+  const span = (creates.at(-1) as Step).time - start;
+  return new Set(creates.map(({ time }) => Math.min(9, Math.floor((10 * (time - start)) / span)))).size >= BUSY_TENTHS;
+}
+
+function judge(brood: Brood, owner: TrackedObject, resource: string, { settings, step }: Context): Finding | undefined {
+  const isSeen = owner.view.body !== undefined;
+  // Kubernetes' own controllers create what they are asked for, which an unseen owner does not tell.
+  if (!isSeen && isControlPlane(step.writer)) return undefined;
+  const allowance = settings.thresholds.stormChildren * (isSeen ? 1 : FACTOR_FOR_AN_UNSEEN_OWNER);
+  if (brood.alive < brood.asked + allowance) return undefined;
+  const creates = brood.creates.filter(
+    ({ time, writer }) => time > (owner.spentUntil[NAME] ?? 0) && writer.key === step.writer.key,
+  );
+  if (creates.length < Math.min(allowance, CREATES) / 2) return undefined;
+  const hasLasted = step.time - (creates[0] as Step).time >= SHORTEST_STORM && isSteady(creates);
+  if (!hasLasted && brood.alive < brood.asked + 10 * allowance) return undefined;
+  return {
+    kind: 'create-storm',
+    on: owner,
+    proven: isSeen,
+    onStatus: false,
+    parties: [withoutPod(step.writer)],
+    steps: creates,
+    periods: gaps(creates.slice(-20).map(({ time }) => time)),
+    fields: [],
+    details: {
+      children: { resource, count: brood.alive },
+      notes: isSeen ? [] : ['The log has no body of the owner, so it does not show how many children it asks for.'],
+    },
+  };
+}

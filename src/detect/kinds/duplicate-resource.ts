@@ -1,0 +1,40 @@
+import { deployToolOf } from '../../kubernetes/deploy-tools.js';
+import { objectsAt, textAt } from '../../kubernetes/json.js';
+import type { Context, Detector, Ending, Finding } from '../finding.js';
+import { withoutPod } from '../step.js';
+
+const REPEATED = /^Resource [^/\s]*\/([^/\s]+)\/([^/\s]*)\/(\S+) appeared \d+ times/;
+const LISTED = 50;
+
+/** Finds Argo CD's warning that an Application defines an object twice. It applies only the last, so nothing flaps. */
+export const duplicateResource: Detector = {
+  name: 'duplicate-resource',
+  readsState: true,
+  observe({ object, step }: Context): Finding | Ending | undefined {
+    const { id, view } = object;
+    if (id.group !== 'argoproj.io' || id.resource !== 'applications') return undefined;
+    if (step.verb === 'delete') return step.stored ? 'gone' : undefined;
+    if (!step.sight || step.sight === 'none' || view.body?.status === undefined) return undefined;
+
+    const duplicates = objectsAt(view.body, 'status', 'conditions')
+      .filter(({ type }) => type === 'RepeatedResourceWarning')
+      .flatMap((condition) => {
+        const [, kind, namespace, name] = REPEATED.exec(textAt(condition, 'message') ?? '') ?? [];
+        return name ? [`${kind} ${namespace ? `${namespace}/` : ''}${name}`] : [];
+      });
+    if (duplicates.length === 0) return view.partial && step.outcome !== 'changed' ? undefined : 'gone';
+    // Others who write the Application carry the warning along, and are not its author.
+    if (deployToolOf(step.writer.manager) !== 'argocd') return undefined;
+    const listed = duplicates.sort().slice(0, LISTED);
+    return {
+      kind: 'duplicate-resource',
+      proven: true,
+      onStatus: false,
+      parties: [{ ...withoutPod(step.writer), owner: { tool: 'argocd', name: id.name, namespace: id.namespace } }],
+      steps: [step],
+      periods: [],
+      fields: [],
+      details: { duplicates: listed, notes: [`Defined more than once: ${listed.join(', ')}.`] },
+    };
+  },
+};

@@ -1,0 +1,22 @@
+import type { Detector } from '../finding.js';
+import { alternation } from './alternation.js';
+import { createStorm } from './create-storm.js';
+import { duplicateResource } from './duplicate-resource.js';
+import { hotLoop } from './hot-loop.js';
+import { leftoverFields } from './leftover-fields.js';
+import { recreateLoop } from './recreate-loop.js';
+import { retryStorm } from './retry-storm.js';
+import { reversals } from './reversals.js';
+import { runawayGrowth } from './runaway-growth.js';
+
+export const DETECTORS: readonly Detector[] = [
+  recreateLoop,
+  createStorm,
+  reversals,
+  alternation,
+  runawayGrowth,
+  hotLoop,
+  retryStorm,
+  leftoverFields,
+  duplicateResource,
+];

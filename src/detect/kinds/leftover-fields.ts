@@ -1,0 +1,201 @@
+import type { Ownership } from '../../audit/write.js';
+import type { DepartedManager } from '../../diagnose/situation.js';
+import { isServiceAccount } from '../../kubernetes/actor.js';
+import { deployToolOf } from '../../kubernetes/deploy-tools.js';
+import { diff } from '../../kubernetes/diff.js';
+import { isObject, type JsonObject } from '../../kubernetes/json.js';
+import { fieldsLeftBy, isLiveController, type Leftovers } from '../../kubernetes/leftovers.js';
+import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
+import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
+import { preview } from '../../kubernetes/preview.js';
+import { SECOND } from '../../time.js';
+import type { Context, Detector, Ending, Finding } from '../finding.js';
+import { globMatcher } from '../ignore.js';
+import { fingerprint } from '../move.js';
+import { recall, remember } from '../objects.js';
+import { gaps, pushBounded, setBounded } from '../series.js';
+import { type Writer, withoutPod } from '../step.js';
+
+const NAME = 'leftover-fields';
+const MANAGERS = 8;
+
+interface Presence {
+  writer: Writer;
+  first: number;
+  /** The times of its latest writes. */
+  times: number[];
+}
+
+interface Tenancy {
+  managers: Map<string, Presence>;
+  /** Who created the object, if the log shows that, in which case it also shows the adoption. */
+  creator?: string;
+  reported?: { departed: string[]; fields: FieldPath[] };
+}
+
+/** Finds fields that an applier does not declare, and that stay because a departed manager still owns them. */
+export const leftoverFields: Detector = {
+  name: NAME,
+  readsState: true,
+  observe(context: Context): Finding | Ending | undefined {
+    const { object, step, write } = context;
+    if (step.onStatus || step.outcome === 'rejected') return undefined;
+    const reported = recall<Tenancy>(object, NAME)?.reported;
+    if (step.stored && (step.verb === 'delete' || step.verb === 'create')) object.memory[NAME] = undefined;
+    if (step.verb === 'delete' || object.parents[0]?.uid) return reported && step.stored ? 'gone' : undefined;
+
+    const tenancy = remember<Tenancy>(object, NAME, () => ({ managers: new Map() }));
+    if (step.verb === 'create' && step.stored) tenancy.creator = step.writer.manager;
+    const presence = tenancy.managers.get(step.writer.manager) ?? {
+      writer: withoutPod(step.writer),
+      first: step.time,
+      times: [],
+    };
+    pushBounded(presence.times, step.time, 4);
+    setBounded(tenancy.managers, step.writer.manager, presence, MANAGERS);
+
+    const body = write.mode === 'scale' ? undefined : write.response;
+    const finding = body && write.ownership && findLeftovers(body, write.ownership, tenancy, context);
+    if (finding) {
+      tenancy.reported = {
+        departed: finding.details.departed?.map(({ manager }) => manager) ?? [],
+        fields: finding.fields.map(({ path }) => path),
+      };
+      return finding;
+    }
+    if (!reported) return undefined;
+    const areGone = body !== undefined && reported.fields.every((path) => valueAt(body, path) === undefined);
+    const areDeclared =
+      write.mode.endsWith('-apply') &&
+      reported.fields.every((path) => valueAt(declaredBy(context), path) !== undefined);
+    const isBack = reported.departed.includes(step.writer.manager) && step.outcome !== 'dry-run';
+    if (!areGone && !areDeclared && !isBack) return undefined;
+    tenancy.reported = undefined;
+    return isBack && !areGone ? 'mistaken' : 'gone';
+  },
+};
+
+function declaredBy({ write }: Context): JsonObject | undefined {
+  const manifest = write.mode === 'server-side-apply' ? write.request : write.ownership?.lastApplied;
+  // The server turns a Secret's `stringData` into `data`.
+  if (isObject(manifest) && isObject(manifest.stringData)) {
+    return { ...manifest, data: { ...(isObject(manifest.data) && manifest.data), ...manifest.stringData } };
+  }
+  return isObject(manifest) ? manifest : undefined;
+}
+
+function findLeftovers(
+  body: JsonObject,
+  ownership: Ownership,
+  tenancy: Tenancy,
+  context: Context,
+): Finding | undefined {
+  const { step, isIgnoredField } = context;
+  const declared = declaredBy(context);
+  if (!declared || (isLiveController(step.writer.manager) && !deployToolOf(step.writer.manager))) return undefined;
+  const candidates = ownership.entries.filter((entry) => hasDeparted(entry, ownership, tenancy, context));
+  const remaining = ownership.entries.filter((entry) => !candidates.includes(entry));
+  const departed = candidates
+    .map((entry) => ({ entry, leftovers: fieldsLeftBy(entry, remaining, body, declared) }))
+    .filter(({ entry, leftovers }) => isPredecessor(entry, leftovers, declared, ownership, tenancy, context))
+    .map(({ entry, leftovers }) => ({
+      entry,
+      leftovers,
+      fields: leftovers.fields.filter((path) => !isIgnoredField(formatPath(path)) && wasMeant(entry, path, ownership)),
+    }))
+    .filter(({ fields }) => fields.length > 0);
+  if (departed.length === 0) return undefined;
+
+  const writerOf = ({ manager, operation }: ManagedEntry): Writer =>
+    tenancy.managers.get(manager)?.writer ?? {
+      manager,
+      username: '',
+      userAgent: '',
+      mode: operation === 'Apply' ? 'server-side-apply' : 'update',
+      key: manager,
+    };
+  return {
+    kind: 'leftover-fields',
+    proven: true,
+    onStatus: false,
+    parties: [withoutPod(step.writer), ...departed.map(({ entry }) => writerOf(entry))],
+    steps: [step],
+    periods: [],
+    fields: departed.flatMap(({ entry, fields }) =>
+      fields.map((path) => {
+        const value = valueAt(body, path);
+        return {
+          path,
+          moves: [
+            { step: { ...step, writer: writerOf(entry) }, before: '', after: fingerprint(value), text: preview(value) },
+          ],
+        };
+      }),
+    ),
+    details: {
+      departed: departed.map(
+        ({ entry: { manager, operation, index }, leftovers, fields }): DepartedManager => ({
+          manager,
+          operation,
+          index,
+          paths: leftovers.removable.filter((root) =>
+            fields.some((path) => formatPath(path).startsWith(formatPath(root))),
+          ),
+        }),
+      ),
+    },
+  };
+}
+
+/** It wrote before the applier first did, has not since, and is no known controller. */
+function hasDeparted(
+  entry: ManagedEntry,
+  { entries }: Ownership,
+  { managers }: Tenancy,
+  { step, settings }: Context,
+): boolean {
+  const { manager } = entry;
+  if (entry.subresource || manager === step.writer.manager || manager === 'kubectl-last-applied') return false;
+  if (isLiveController(manager) || settings.liveManagers.some((glob) => globMatcher(glob)(manager))) return false;
+  const applied = entries.find((other) => other.manager === step.writer.manager && !other.subresource)?.time;
+  // An entry's time is cut to the second.
+  const adoptedAt = Math.min(
+    managers.get(step.writer.manager)?.first ?? step.time,
+    (applied ?? Number.POSITIVE_INFINITY) + SECOND - 1,
+  );
+  const times = managers.get(manager)?.times ?? [];
+  const lastWrite = Math.max(entry.time ?? 0, times.at(-1) ?? 0);
+  // A manager that wrote regularly has not left until it has missed its turn.
+  return lastWrite <= adoptedAt && step.time - lastWrite >= 2 * Math.max(0, ...gaps(times));
+}
+
+/** The applier took over from this manager. An applier that sets a few fields of somebody else's object did not. */
+function isPredecessor(
+  entry: ManagedEntry,
+  { leaves, shared }: Leftovers,
+  declared: JsonObject,
+  { createdAt }: Ownership,
+  { creator, managers }: Tenancy,
+  { step }: Context,
+): boolean {
+  if (!deployToolOf(step.writer.manager)) return shared > 0 && shared >= leaves.length;
+  const { apiVersion, kind, metadata, ...content } = declared;
+  if (Math.max(shared, diff({}, content).length) * 3 < leaves.length) return false;
+  if (shared > 0 || entry.manager === creator) return true;
+  const seen = managers.get(entry.manager)?.writer;
+  if (
+    /controller|operator|injector|agent/.test(entry.manager) &&
+    !deployToolOf(entry.manager) &&
+    (!seen || isServiceAccount(seen))
+  )
+    return false;
+  const createdIt = entry.time !== undefined && entry.time === createdAt && creator === undefined;
+  return createdIt || (creator !== undefined && creator !== step.writer.manager);
+}
+
+/** A client-side apply also owns the defaults of a custom resource, but its manifest tells them from what it meant. */
+function wasMeant({ manager }: ManagedEntry, path: FieldPath, { lastApplied, entries }: Ownership): boolean {
+  const isItsManifest =
+    manager === 'kubectl-client-side-apply' && entries.some(({ operation }) => operation === 'Apply');
+  return !isItsManifest || !lastApplied || valueAt(lastApplied, path) !== undefined;
+}

@@ -1,0 +1,61 @@
+import { isCommandLine } from '../../kubernetes/actor.js';
+import { deployToolOf } from '../../kubernetes/deploy-tools.js';
+import type { FieldPath } from '../../kubernetes/path.js';
+import { SECOND } from '../../time.js';
+import type { Context } from '../finding.js';
+import { ABSENT } from '../move.js';
+import { fillsWindow, gaps, median } from '../series.js';
+import type { Turn } from './contest.js';
+
+const EXTRA_ROUNDS_WITHOUT_REVERSALS = 3;
+const EXTRA_ROUNDS_ON_A_LEASE = 5;
+// Two controllers may both stamp the time on an object; they fight only if each stamp wakes the other.
+const TIMESTAMP_ROUND = 15 * SECOND;
+const REQUEST_WORD =
+  /(refresh|reconcile|sync|restart|trigger|request(ed)?|operation|rotate|retry|renew|rolling-update|hydrate)([-_]?(at|now))?$/i;
+
+/** Whether two or more parties undo each other. `turns` are their moves on the field, ending with the latest. */
+export function isPingPong(path: FieldPath, turns: readonly Turn[], { settings, object }: Context): boolean {
+  const latest = turns.at(-1) as Turn;
+  const windows = settings.thresholds.rounds;
+  const takeovers = turns.filter(({ party, previous }) => previous && previous.party !== party);
+  if (takeovers.at(-1) !== latest || isHandOff(path, turns)) return false;
+  const roundsOf = (counted: readonly Turn[]): number[] =>
+    counted.filter(({ party }) => party === latest.party).map(({ time }) => time);
+
+  if (turns.every(({ step }) => step.writer.mode === 'scale')) {
+    // Autoscalers that share a range return to old values too, but none insists on one value against the other.
+    const insists = turns.every(({ party, after }) => party !== latest.party || after === latest.after);
+    return (
+      insists && fillsWindow(roundsOf(takeovers.filter(({ after, previous }) => after === previous?.before)), windows)
+    );
+  }
+  if (object.id.resource === 'leases') {
+    // A lock that is released between holders is working as meant.
+    const isSeized = turns.every(({ after }) => after !== ABSENT && after !== '""');
+    return isSeized && latest.isReversal && fillsWindow(roundsOf(takeovers), windows, EXTRA_ROUNDS_ON_A_LEASE);
+  }
+  if (latest.isReversal) return fillsWindow(roundsOf(takeovers.filter(({ isReversal }) => isReversal)), windows);
+
+  // Each side overwrites the other with a value of its own making, such as a new certificate.
+  const rounds = roundsOf(takeovers);
+  const isStamp = latest.likeness === 'timestamp-only' || /^"?\d+"?$/.test(latest.after);
+  return (
+    !turns.some(({ isReversal, party }) => isReversal || isCommandLine(party)) &&
+    takeovers.length >= 0.8 * turns.length &&
+    (!isStamp || median(gaps(rounds)) <= TIMESTAMP_ROUND) &&
+    fillsWindow(rounds, windows, EXTRA_ROUNDS_WITHOUT_REVERSALS)
+  );
+}
+
+/** A request that one party files as an annotation, and the other acknowledges by removing it. */
+function isHandOff(path: FieldPath, turns: readonly Turn[]): boolean {
+  if (path.length !== 3 || path[1] !== 'annotations') return false;
+  const askers = new Set(turns.filter(({ after }) => after !== ABSENT).map(({ party }) => party));
+  const clearers = new Set(turns.filter(({ after }) => after === ABSENT).map(({ party }) => party));
+  if (clearers.size === 0 || [...clearers].some((party) => askers.has(party))) return false;
+  // A manifest that holds a request files it again after each acknowledgement, for ever.
+  if ([...askers].some(({ mode }) => mode.endsWith('-apply'))) return false;
+  const isDriftCorrection = [...clearers].some(({ manager }) => deployToolOf(manager) !== undefined);
+  return REQUEST_WORD.test(String(path[2])) || ([...askers].every(isCommandLine) && !isDriftCorrection);
+}

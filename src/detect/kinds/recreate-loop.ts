@@ -1,0 +1,101 @@
+import {
+  builtInController,
+  isCommandLine,
+  isControlPlane,
+  isServiceAccount,
+  programOf,
+} from '../../kubernetes/actor.js';
+import { dig, isObject } from '../../kubernetes/json.js';
+import { SECOND } from '../../time.js';
+import type { Context, Detector, Finding } from '../finding.js';
+import { recall, remember } from '../objects.js';
+import { countBy, fillsWindow, gaps, median, pushBounded, startOfRun } from '../series.js';
+import { type Step, type Writer, withoutPod } from '../step.js';
+
+const NAME = 'recreate-loop';
+const ROUNDS = 24;
+const HOOK = /^(helm\.sh|argocd\.argoproj\.io)\/hook$/;
+// A controller may replace its own object; it is looping when it does so again and again within seconds.
+const OWN_LOOP = { extraRounds: 7, period: 15 * SECOND };
+
+interface Round {
+  deleted: Step;
+  created: Step;
+}
+
+interface Lifecycle {
+  /** The first delete since the last create. A later one, such as the kubelet's, only completes it. */
+  deleted?: Step;
+  ownerUid?: string;
+  rounds: Round[];
+}
+
+/** Finds a name that is deleted and created again and again. */
+export const recreateLoop: Detector = {
+  name: NAME,
+  observe(context: Context): Finding | undefined {
+    const { object, step, write } = context;
+    if (step.outcome === 'rejected' || step.outcome === 'dry-run') return undefined;
+    if (step.verb === 'delete' || write.subresource === 'eviction') {
+      const lifecycle = remember<Lifecycle>(object, NAME, () => ({ rounds: [] }));
+      lifecycle.deleted ??= step;
+      lifecycle.ownerUid = object.parents[0]?.uid;
+      return undefined;
+    }
+    const lifecycle = recall<Lifecycle>(object, NAME);
+    if (step.verb !== 'create' || !lifecycle?.deleted) return undefined;
+    const round = { deleted: lifecycle.deleted, created: step };
+    lifecycle.deleted = undefined;
+    if (isIntended(round, lifecycle, context)) return undefined;
+    pushBounded(lifecycle.rounds, round, ROUNDS);
+    return judge(
+      lifecycle.rounds.filter(({ deleted }) => deleted.time > (object.spentUntil[NAME] ?? 0)),
+      context,
+    );
+  },
+};
+
+function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, { object }: Context): boolean {
+  const annotations = dig(object.view.body, 'metadata', 'annotations');
+  if (isObject(annotations) && Object.keys(annotations).some((key) => HOOK.test(key))) return true;
+  const deleter = deleted.writer;
+  if (isCommandLine(deleter) && !isServiceAccount(deleter)) return true;
+  // Kubernetes tidies up after a pipeline's run, and restores its own objects.
+  if (isControlPlane(deleter) && (isCommandLine(created.writer) || isControlPlane(created.writer))) return true;
+  // The object only went with its owner.
+  const isCollected = builtInController(deleter) === 'generic-garbage-collector';
+  return isCollected && Boolean(ownerUid) && ownerUid !== object.parents[0]?.uid;
+}
+
+function isSameProgram(a: Writer, b: Writer): boolean {
+  return (
+    a.username === b.username &&
+    (programOf(a.userAgent) === programOf(b.userAgent) || isCommandLine(a) || isCommandLine(b))
+  );
+}
+
+function judge(all: Round[], { settings, step }: Context): Finding | undefined {
+  const latest = all.at(-1);
+  if (!latest) return undefined;
+  const isOwn = isSameProgram(latest.deleted.writer, latest.created.writer);
+  const alike = all.filter(({ deleted, created }) => isSameProgram(deleted.writer, created.writer) === isOwn);
+  const times = alike.map(({ created }) => created.time);
+  if (!fillsWindow(times, settings.thresholds.rounds, isOwn ? OWN_LOOP.extraRounds : 0)) return undefined;
+  const rounds = alike.slice(startOfRun(times, 3));
+  const periods = gaps(rounds.map(({ created }) => created.time));
+  if (isOwn && (isCommandLine(step.writer) || median(periods) > OWN_LOOP.period)) return undefined;
+
+  const steps = rounds.flatMap(({ deleted, created }) => [deleted, created]);
+  const counts = countBy(steps, ({ writer }) => writer.key);
+  const regulars = [step, ...steps].filter(({ writer }) => (counts.get(writer.key) ?? 0) >= 2);
+  return {
+    kind: 'recreate-loop',
+    proven: step.sight !== 'none',
+    onStatus: false,
+    parties: [...new Map([step, ...regulars].map(({ writer }) => [writer.key, withoutPod(writer)])).values()],
+    steps,
+    periods,
+    fields: [],
+    details: {},
+  };
+}

@@ -1,0 +1,85 @@
+import { isControlPlane } from '../../kubernetes/actor.js';
+import { type FieldPath, formatPath } from '../../kubernetes/path.js';
+import type { Context, Detector, Finding } from '../finding.js';
+import { ABSENT, isFollower, type Move, toMove } from '../move.js';
+import { recall, remember } from '../objects.js';
+import { pushBounded, share } from '../series.js';
+import { type Contest, judgeField } from './contest.js';
+import { webhookOver } from './webhook.js';
+
+const NAME = 'reversals';
+const MOVES_PER_FIELD = 48;
+const FIELDS_PER_OBJECT = 64;
+
+interface Trail {
+  moves: Move[];
+  reversed: boolean;
+}
+type Trails = Map<string, Trail>;
+
+/** Finds `ping-pong` and `flapping` in bodies. Each field has its own history, so busy neighbours cannot crowd it out. */
+export const reversals: Detector = {
+  name: NAME,
+  observe(context: Context): Finding | undefined {
+    const { object, step, changes } = context;
+    if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
+    // The control plane never fights itself, so its changes matter only to fields that somebody else has touched.
+    const startsTrails = !isControlPlane(step.writer);
+    if (changes.length === 0 || (!startsTrails && !recall(object, NAME))) return undefined;
+
+    const trails = remember<Trails>(object, NAME, () => new Map());
+    const contests: Contest[] = [];
+    const telling = changes.filter(({ path }) => !isFollower(path));
+    for (const change of (telling.length > 0 ? telling : changes).slice(0, FIELDS_PER_OBJECT)) {
+      const trail = trailOf(trails, change.path, startsTrails);
+      if (!trail) continue;
+      const move = toMove(change, step);
+      trail.reversed ||= trail.moves.some(({ before }) => before === move.after);
+      pushBounded(trail.moves, move, MOVES_PER_FIELD);
+      const fresh = trail.moves.filter((earlier) => earlier.step.time > (object.spentUntil[NAME] ?? 0));
+      const contest = judgeField(change.path, fresh, context);
+      if (contest) contests.push(contest);
+    }
+    return contests.length > 0 ? toFinding(contests, context) : undefined;
+  },
+};
+
+function trailOf(trails: Trails, path: FieldPath, create: boolean): Trail | undefined {
+  const key = formatPath(path);
+  const trail = trails.get(key) ?? (create ? { moves: [], reversed: false } : undefined);
+  if (!trail) return undefined;
+  trails.delete(key);
+  if (trails.size >= FIELDS_PER_OBJECT) {
+    const oldestFirst = [...trails];
+    const [victim] = oldestFirst.find(([, { reversed }]) => !reversed) ?? oldestFirst[0] ?? [];
+    trails.delete(victim ?? '');
+  }
+  trails.set(key, trail);
+  return trail;
+}
+
+function weight({ parties, path, moves }: Contest): number {
+  const isSpec = path[0] !== 'status';
+  const isMoreThanTime = moves.some(({ likeness }) => likeness !== 'timestamp-only');
+  return Number(parties.length > 1) * 4 + Number(isSpec) * 2 + Number(isMoreThanTime);
+}
+
+function toFinding(contests: Contest[], { write }: Context): Finding {
+  const ranked = contests.sort((a, b) => weight(b) - weight(a) || (formatPath(a.path) < formatPath(b.path) ? -1 : 1));
+  const lead = ranked[0] as Contest;
+  const fields = ranked.filter((contest) => weight(contest) === weight(lead));
+  // A request shows no defaults, so a field that is absent from one may well be on the stored object.
+  const isGuess = ({ step, after }: Move): boolean =>
+    step.sight === 'request' && step.verb === 'update' && after === ABSENT;
+  const isMutated = share(lead.moves, ({ step }) => step.mutated) >= 0.3;
+  return {
+    kind: lead.parties.length > 1 ? 'ping-pong' : 'flapping',
+    proven: !lead.moves.some(isGuess),
+    onStatus: lead.path[0] === 'status',
+    parties: lead.parties,
+    steps: lead.moves.map(({ step }) => step),
+    periods: lead.periods,
+    fields: fields.map(({ path, moves }) => ({ path, moves })),
+    details: { webhook: isMutated ? webhookOver(write, lead.path) : undefined },
+  };
+}

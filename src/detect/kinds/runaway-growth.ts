@@ -1,0 +1,133 @@
+import { isControlPlane } from '../../kubernetes/actor.js';
+import type { FieldChange } from '../../kubernetes/diff.js';
+import { canonicalText, type Json } from '../../kubernetes/json.js';
+import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
+import { preview } from '../../kubernetes/preview.js';
+import { parseSealed } from '../../kubernetes/sealed.js';
+import { withoutTimestamps } from '../../kubernetes/text-shapes.js';
+import { DAY } from '../../time.js';
+import type { Context, Detector, Finding } from '../finding.js';
+import { isFollower, type Move } from '../move.js';
+import { recall, remember } from '../objects.js';
+import { countBy, gaps, pushBounded, setBounded } from '../series.js';
+import { withoutPod } from '../step.js';
+
+const NAME = 'runaway-growth';
+const FIELDS = 8;
+const MOVES = 100;
+const FACTOR_WITHOUT_REPEATS = 3;
+// These lists follow pods, and grow for as long as a workload scales up.
+const DERIVED_RESOURCES = new Set(['endpoints', 'endpointslices']);
+
+interface Growth {
+  moves: Move[];
+  /** How many of the latest growths in a row added what was there already. */
+  repeats: number;
+  lastIncrease: number;
+}
+
+interface Resize {
+  path: FieldPath;
+  increase: number;
+  /** The length of a list or string, with its unit. */
+  size: string;
+  /** Undefined for a redacted value, whose content is unknown. */
+  isRepeat?: boolean;
+  added?: Json;
+}
+
+/** Finds a list or string that grows with every write. */
+export const runawayGrowth: Detector = {
+  name: NAME,
+  observe(context: Context): Finding | undefined {
+    const { object, step, changes } = context;
+    if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
+    if (changes.length === 0 || DERIVED_RESOURCES.has(object.id.resource)) return undefined;
+    if (isControlPlane(step.writer) && !recall(object, NAME)) return undefined;
+    let finding: Finding | undefined;
+    for (const [key, resize] of resizesOf(changes, object.view.body)) {
+      if (resize.increase <= 0) {
+        recall<Map<string, Growth>>(object, NAME)?.delete(key);
+        continue;
+      }
+      const growths = remember(object, NAME, () => new Map<string, Growth>());
+      const growth = growths.get(key) ?? { moves: [], repeats: 0, lastIncrease: 0 };
+      setBounded(growths, key, growth, FIELDS);
+      growth.repeats = (resize.isRepeat ?? resize.increase === growth.lastIncrease) ? growth.repeats + 1 : 0;
+      growth.lastIncrease = resize.increase;
+      const text =
+        resize.added === undefined ? resize.size : `${resize.size}, after adding ${preview(resize.added, 100)}`;
+      pushBounded(growth.moves, { step, before: '', after: resize.size, text }, MOVES);
+      finding ??= judge(resize.path, growth, context);
+    }
+    return finding;
+  },
+};
+
+function lengthOf(value: Json | undefined): number {
+  return typeof value === 'string' || Array.isArray(value) ? (parseSealed(value)?.length ?? value.length) : 0;
+}
+
+function resizesOf(changes: readonly FieldChange[], body: Json | undefined): Map<string, Resize> {
+  const resizes = new Map<string, Resize>();
+  for (const change of changes) {
+    const isItem = typeof change.path.at(-1) === 'object';
+    const resize = isItem ? resizeByItem(change, body) : resizeOfValue(change);
+    if (!resize || isFollower(resize.path)) continue;
+    const key = formatPath(resize.path);
+    resizes.set(key, { ...resize, increase: resize.increase + (resizes.get(key)?.increase ?? 0) });
+  }
+  return resizes;
+}
+
+function resizeByItem({ path, after }: FieldChange, body: Json | undefined): Resize {
+  const list = path.slice(0, -1);
+  return {
+    path: list,
+    increase: after === undefined ? -1 : 1,
+    size: `${lengthOf(valueAt(body, list))} items`,
+    isRepeat: false,
+    added: after,
+  };
+}
+
+function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined {
+  const increase = lengthOf(after) - lengthOf(before);
+  if (lengthOf(before) === 0 && lengthOf(after) === 0) return undefined;
+  const resize = { path, increase, size: `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}` };
+  if (increase <= 0 || parseSealed(after) || parseSealed(before)) return resize;
+  if (Array.isArray(after)) {
+    const shapes = after.map((item) => withoutTimestamps(canonicalText(item)));
+    const hadRepeats = Array.isArray(before)
+      ? before.length - new Set(before.map((item) => withoutTimestamps(canonicalText(item)))).size
+      : 0;
+    return { ...resize, isRepeat: after.length - new Set(shapes).size > hadRepeats, added: after.at(-1) };
+  }
+  const [old, current] = [String(before ?? ''), String(after)];
+  const added = current.startsWith(old) ? current.slice(old.length) : current.slice(0, increase);
+  return { ...resize, isRepeat: withoutTimestamps(old).includes(withoutTimestamps(added)), added };
+}
+
+function judge(path: FieldPath, growth: Growth, { object, step, settings }: Context): Finding | undefined {
+  const since = Math.max(step.time - DAY, object.spentUntil[NAME] ?? 0);
+  const moves = growth.moves.filter((move) => move.step.time > since);
+  const needed =
+    settings.thresholds.growthWrites *
+    (growth.repeats >= settings.thresholds.growthWrites / 2 ? 1 : FACTOR_WITHOUT_REPEATS);
+  if (moves.length < Math.min(needed, MOVES)) return undefined;
+  // A registry to which many writers each add their own entry is not one program's mistake.
+  const counts = countBy(moves, (move) => move.step.writer.key);
+  const own = moves.filter((move) => (counts.get(move.step.writer.key) ?? 0) >= moves.length / 4);
+  if (own.at(-1)?.step !== step) return undefined;
+  const steps = own.map((move) => move.step);
+  return {
+    kind: 'runaway-growth',
+    proven: true,
+    onStatus: path[0] === 'status',
+    parties: [...new Map(steps.map(({ writer }) => [writer.key, withoutPod(writer)])).values()],
+    steps,
+    periods: gaps(steps.slice(-20).map(({ time }) => time)),
+    fields: [{ path, moves: own.slice(-12) }],
+    details: { objectBytes: JSON.stringify(object.view.body).length },
+  };
+}

@@ -1,0 +1,125 @@
+import type { Parent } from '../audit/write.js';
+import { type ObjectId, objectKey, shardKey } from '../kubernetes/identity.js';
+import { DAY, HOUR } from '../time.js';
+import type { Episode } from './episode.js';
+import type { Step } from './step.js';
+import type { ObjectView } from './view.js';
+
+// A little longer than the longest window.
+const IDLE_LIMIT = DAY + HOUR;
+const GENERATIONS = 4;
+
+/** All that detection remembers of one object. It is plain data, and it is saved as it is. */
+export interface TrackedObject {
+  id: ObjectId;
+  key: string;
+  lastSeen: number;
+  view: ObjectView;
+  parents: Parent[];
+  recent: Step[];
+  /** Each detector's own, by its name. */
+  memory: Record<string, unknown>;
+  /** By detector: writes up to this time belong to an episode that is over. */
+  spentUntil: Record<string, number>;
+  episodes: Episode[];
+}
+
+export function recall<T>(object: TrackedObject, detector: string): T | undefined {
+  return object.memory[detector] as T | undefined;
+}
+
+export function remember<T>(object: TrackedObject, detector: string, create: () => T): T {
+  object.memory[detector] ??= create();
+  return object.memory[detector] as T;
+}
+
+export function isIdle(object: TrackedObject, now: number): boolean {
+  return now - object.lastSeen > IDLE_LIMIT;
+}
+
+/** The tracked objects, and which of them have changed since they were last saved. */
+export class ObjectTable {
+  readonly #objects = new Map<string, TrackedObject>();
+  readonly #troubledByShard = new Map<string, Set<TrackedObject>>();
+  /** Undefined until the first save, before which everything is unsaved. */
+  #unsaved: Set<string> | undefined;
+
+  get size(): number {
+    return this.#objects.size;
+  }
+
+  all(): Iterable<TrackedObject> {
+    return this.#objects.values();
+  }
+
+  find(key: string): TrackedObject | undefined {
+    return this.#objects.get(key);
+  }
+
+  add(id: ObjectId, key: string, now: number): TrackedObject {
+    const object = {
+      id,
+      key,
+      lastSeen: now,
+      view: {},
+      parents: [],
+      recent: [],
+      memory: {},
+      spentUntil: {},
+      episodes: [],
+    };
+    this.#objects.set(key, object);
+    return object;
+  }
+
+  restore(object: TrackedObject): void {
+    this.#unsaved ??= new Set();
+    this.#objects.set(object.key, object);
+    this.index(object);
+  }
+
+  remove(object: TrackedObject): void {
+    this.#objects.delete(object.key);
+    this.touch(object);
+  }
+
+  touch(object: TrackedObject): void {
+    this.#unsaved?.add(object.key);
+  }
+
+  /** Call after an object gains or loses an episode. */
+  index(object: TrackedObject): void {
+    const shard = shardKey(object.id);
+    const troubled = this.#troubledByShard.get(shard) ?? new Set();
+    if (object.episodes.length > 0) troubled.add(object);
+    else troubled.delete(object);
+    if (troubled.size > 0) this.#troubledByShard.set(shard, troubled);
+    else this.#troubledByShard.delete(shard);
+  }
+
+  /** The objects with an episode: all of them, or those in the shard of `neighbour`. */
+  troubled(neighbour?: ObjectId): TrackedObject[] {
+    if (neighbour) return [...(this.#troubledByShard.get(shardKey(neighbour)) ?? [])];
+    return [...this.#troubledByShard.values()].flatMap((objects) => [...objects]);
+  }
+
+  /** The tracked objects that cause writes to one with these parents, nearest first. */
+  ancestors(parents: readonly Parent[], now: number): TrackedObject[] {
+    const found: TrackedObject[] = [];
+    let keys = parents.map((parent) => objectKey(parent.object));
+    for (let generation = 0; generation < GENERATIONS && keys.length > 0; generation++) {
+      const objects = keys
+        .flatMap((key) => this.#objects.get(key) ?? [])
+        .filter((object) => !found.includes(object) && !isIdle(object, now));
+      found.push(...objects);
+      keys = objects.flatMap((object) => object.parents.map((parent) => objectKey(parent.object)));
+    }
+    return found;
+  }
+
+  takeUnsaved(): string[] {
+    const keys = [...(this.#unsaved ?? this.#objects.keys())];
+    this.#unsaved = new Set();
+    return keys;
+  }
+}

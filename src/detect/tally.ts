@@ -1,0 +1,57 @@
+import { SECOND } from '../time.js';
+import { pushBounded } from './series.js';
+import type { Step, Writer } from './step.js';
+
+const BUCKETS = 64;
+const FIRST_STEPS = 8;
+const LATEST_STEPS = 32;
+const WRITERS = 32;
+
+/** The parties' own writes in an episode, in constant space however long it lasts. */
+export interface Tally {
+  storedWrites: number;
+  logBytes: number;
+  bucketLength: number;
+  writers: { writer: Writer; buckets: number[] }[];
+  first: Step[];
+  latest: Step[];
+}
+
+export function emptyTally(): Tally {
+  return { storedWrites: 0, logBytes: 0, bucketLength: SECOND, writers: [], first: [], latest: [] };
+}
+
+export function addToTally(tally: Tally, step: Step): void {
+  tally.storedWrites += Number(step.stored);
+  tally.logBytes += step.bytes;
+  if (tally.first.length < FIRST_STEPS) tally.first.push(step);
+  else pushBounded(tally.latest, step, LATEST_STEPS);
+
+  const elapsed = Math.max(0, step.time - (tally.first[0] as Step).time);
+  while (elapsed >= BUCKETS * tally.bucketLength) halveResolution(tally);
+  const { buckets } = rowOf(tally, step.writer);
+  const bucket = Math.floor(elapsed / tally.bucketLength);
+  while (buckets.length <= bucket) buckets.push(0);
+  buckets[bucket] = (buckets[bucket] ?? 0) + 1;
+}
+
+function rowOf({ writers }: Tally, writer: Writer): Tally['writers'][number] {
+  const ofController = writers.filter((row) => row.writer.key === writer.key);
+  const known =
+    ofController.find((row) => row.writer.pod === writer.pod) ?? (writers.length >= WRITERS && ofController.at(-1));
+  if (known) return known;
+  const row = { writer, buckets: [] };
+  writers.push(row);
+  return row;
+}
+
+function halveResolution(tally: Tally): void {
+  tally.bucketLength *= 2;
+  for (const row of tally.writers) {
+    const { buckets } = row;
+    row.buckets = Array.from(
+      { length: Math.ceil(buckets.length / 2) },
+      (_, i) => (buckets[2 * i] ?? 0) + (buckets[2 * i + 1] ?? 0),
+    );
+  }
+}

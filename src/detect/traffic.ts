@@ -1,0 +1,115 @@
+import type { Write } from '../audit/write.js';
+import type { Stats } from '../incident/report.js';
+import { resourceName } from '../kubernetes/identity.js';
+import { isoTime, SECOND } from '../time.js';
+import type { Step } from './step.js';
+
+export type EngineStats = Omit<Stats, 'events' | 'writes' | 'skipped' | 'logBytes' | 'from' | 'to'>;
+
+const RATE_BUCKETS = 120;
+const TRACKED_NAMES = 2000;
+const LISTED_WRITERS = 10;
+const OTHERS = '(others)';
+
+/** Counts of all writes, healthy or not. Plain data, saved as it is. */
+export interface Traffic {
+  duplicates: number;
+  storedWrites: number;
+  evicted: number;
+  examined: number;
+  ignored: Map<string, number>;
+  withoutBodies: Map<string, number>;
+  writers: Map<string, Stats['writers'][number]>;
+  bucketLength: number;
+  buckets: Map<number, number>;
+}
+
+export function emptyTraffic(): Traffic {
+  return {
+    duplicates: 0,
+    storedWrites: 0,
+    evicted: 0,
+    examined: 0,
+    ignored: new Map(),
+    withoutBodies: new Map(),
+    writers: new Map(),
+    bucketLength: SECOND,
+    buckets: new Map(),
+  };
+}
+
+function increment<K>(counts: Map<K, number>, key: K, amount = 1): void {
+  counts.set(key, (counts.get(key) ?? 0) + amount);
+}
+
+function boundedKey(map: Map<string, unknown>, key: string): string {
+  return map.size < TRACKED_NAMES || map.has(key) ? key : OTHERS;
+}
+
+export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy: string | undefined): void {
+  traffic.storedWrites += Number(step.stored);
+  if (ignoredBy !== undefined) {
+    increment(traffic.ignored, ignoredBy);
+  } else if (step.sight) {
+    traffic.examined++;
+    if (step.sight === 'none')
+      increment(traffic.withoutBodies, boundedKey(traffic.withoutBodies, resourceName(write.object)));
+  }
+  countWriter(traffic, write);
+  countInBucket(traffic, write.time);
+}
+
+function countWriter({ writers }: Traffic, { actor, bytes }: Write): void {
+  const username = actor.username.startsWith('system:node:') ? 'system:node:*' : actor.username;
+  const key = boundedKey(writers, `${actor.manager}\n${username}`);
+  const names = key === OTHERS ? { manager: OTHERS, username: '' } : { manager: actor.manager, username };
+  const writer = writers.get(key) ?? { ...names, writes: 0, logBytes: 0 };
+  writer.writes++;
+  writer.logBytes += bytes;
+  writers.set(key, writer);
+}
+
+function countInBucket(traffic: Traffic, time: number): void {
+  const bucket = Math.floor(time / traffic.bucketLength);
+  const isNew = !traffic.buckets.has(bucket);
+  increment(traffic.buckets, bucket);
+  while (isNew && Math.max(...traffic.buckets.keys()) - Math.min(...traffic.buckets.keys()) >= RATE_BUCKETS) {
+    const merged = new Map<number, number>();
+    for (const [index, count] of traffic.buckets) increment(merged, Math.floor(index / 2), count);
+    traffic.buckets = merged;
+    traffic.bucketLength *= 2;
+  }
+}
+
+function largestFirst(counts: Map<string, number>): Record<string, number> {
+  return Object.fromEntries([...counts].sort(([a, x], [b, y]) => y - x || (a < b ? -1 : 1)));
+}
+
+export function summarise(traffic: Traffic, clusters: string[]): EngineStats {
+  const first = Math.min(...traffic.buckets.keys());
+  const length = Math.max(...traffic.buckets.keys()) - first + 1;
+  return {
+    clusters: clusters.toSorted(),
+    duplicates: traffic.duplicates,
+    storedWrites: traffic.storedWrites,
+    ignored: largestFirst(traffic.ignored),
+    evicted: traffic.evicted,
+    bodies: {
+      examined: traffic.examined,
+      missing: [...traffic.withoutBodies.values()].reduce((sum, count) => sum + count, 0),
+      missingByResource: largestFirst(traffic.withoutBodies),
+    },
+    writers: [...traffic.writers]
+      .sort(([a, x], [b, y]) => y.writes - x.writes || (a < b ? -1 : 1))
+      .slice(0, LISTED_WRITERS)
+      .map(([, writer]) => ({ ...writer })),
+    writeRate:
+      traffic.buckets.size === 0
+        ? null
+        : {
+            start: isoTime(first * traffic.bucketLength),
+            bucketSeconds: traffic.bucketLength / SECOND,
+            writes: Array.from({ length }, (_, i) => traffic.buckets.get(first + i) ?? 0),
+          },
+  };
+}

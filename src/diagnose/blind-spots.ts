@@ -1,0 +1,44 @@
+import type { Report, Stats } from '../incident/report.js';
+
+const NAMED_RESOURCES = 3;
+const RULED_RESOURCES = 10;
+
+/** What share of the writes had no body, what that hides, and the audit-policy rule that would show it. */
+export function describeBlindSpots({ examined, missing, missingByResource }: Stats['bodies']): Report['blindSpots'] {
+  if (missing === 0)
+    return {
+      text:
+        examined === 0 ? 'No write was left to examine.' : 'Every write examined had a body, so nothing was hidden.',
+    };
+  const resources = Object.keys(missingByResource).filter((name) => /^[a-z0-9][a-z0-9.-]*$/.test(name));
+  const percent = Math.max(1, Math.round((100 * missing) / examined));
+  const text =
+    `${percent}% of the writes examined had no body, mostly to ${resources.slice(0, NAMED_RESOURCES).join(', ')}. ` +
+    'There a fight can only be suspected from its rhythm, and its field is unknown; slow flapping by one writer, ' +
+    'growth, leftover fields and duplicates go unseen. EKS and AKS do not let you change this.';
+  // Logging the bodies of Secrets would put their values in the audit log.
+  const safe = resources.filter((name) => name !== 'secrets').slice(0, RULED_RESOURCES);
+  return { text, ...(safe.length > 0 && { auditPolicyRule: policyRule(safe) }) };
+}
+
+function policyRule(names: readonly string[]): string {
+  const byGroup = new Map<string, string[]>();
+  for (const name of names) {
+    const [resource = '', ...group] = name.split('.');
+    byGroup.set(group.join('.'), [
+      ...(byGroup.get(group.join('.')) ?? []),
+      resource,
+      `${resource}/status`,
+      ...(group.length > 0 ? [`${resource}/scale`] : []),
+    ]);
+  }
+  return [
+    '- level: RequestResponse',
+    '  verbs: [create, update, patch, delete]',
+    '  resources:',
+    ...[...byGroup].flatMap(([group, resources]) => [
+      `    - group: "${group}"`,
+      `      resources: [${resources.join(', ')}]`,
+    ]),
+  ].join('\n');
+}

@@ -1,0 +1,125 @@
+import { describeEffects } from '../detect/effects.js';
+import { type Episode, isState } from '../detect/episode.js';
+import { median } from '../detect/series.js';
+import { isWriteOf, type Step, type Writer } from '../detect/step.js';
+import { groupId } from '../incident/ids.js';
+import type { Evidence, Incident, IncidentActor, Load } from '../incident/incident.js';
+import type { ObjectId } from '../kubernetes/identity.js';
+import { formatPath } from '../kubernetes/path.js';
+import { DAY, isoTime, SECOND } from '../time.js';
+import { findCause } from './causes/index.js';
+import { explain, nameActor } from './explain.js';
+import { severityOf } from './severity.js';
+import { labelValues } from './values.js';
+
+const LISTED_FIELDS = 5;
+
+/** Diagnoses an episode, and writes it down for people and programs. */
+export function toIncident(object: ObjectId, episode: Episode, status: Incident['status']): Incident {
+  const { kind, parties, tally, details } = episode;
+  const cause = findCause(episode, object);
+  const confidence = episode.proven ? 'proven' : 'suspected';
+  const fields = [...episode.fields.values()].slice(0, LISTED_FIELDS);
+  const { webhook, rejection, departed, duplicates, children } = details;
+  const { summary, fixes } = explain({
+    kind,
+    cause,
+    confidence,
+    object,
+    parties,
+    fields: fields.map(({ path }) => path),
+    body: episode.body,
+    webhook,
+    rejection,
+    departed,
+    duplicates,
+    children,
+  });
+  const actorOf = ({ writer }: Pick<Step, 'writer'>): number => indexOfParty(parties, writer);
+  const labelled = fields.map((field) => labelValues(field, actorOf));
+  const timeline = timelineOf(episode);
+  const writes = timeline.map((buckets) => buckets.reduce((sum, count) => sum + count, 0));
+  const cost = costOf(episode);
+  return {
+    id: episode.id,
+    groupId: groupId(kind, cause, parties),
+    kind,
+    cause,
+    severity: severityOf(episode, cost.perDay),
+    confidence,
+    status,
+    writes: writes.reduce((sum, count) => sum + count, 0),
+    object: {
+      cluster: object.cluster,
+      group: object.group,
+      resource: object.resource,
+      namespace: object.namespace,
+      name: object.name,
+    },
+    fields: fields.map(({ path }, i) => ({ path: formatPath(path), values: labelled[i]?.values ?? [] })),
+    actors: parties.map((party, i) => toActor(party, writes[i] ?? 0)),
+    summary,
+    notes: details.notes ?? [],
+    fixes,
+    firstSeen: isoTime(episode.firstSeen),
+    lastSeen: isoTime(episode.lastSeen),
+    periodSeconds: episode.periods.length > 0 ? median(episode.periods) / SECOND : null,
+    effects: describeEffects(episode.effects),
+    cost,
+    timeline: { bucketSeconds: tally.bucketLength / SECOND, writes: timeline },
+    evidence: [...tally.first, ...tally.latest]
+      .filter((step) => actorOf(step) >= 0)
+      .map((step) => toEvidence(step, actorOf(step), labelled[0]?.labelOf(step))),
+  };
+}
+
+/** A pod that has since been replaced is counted with the controller's first party. */
+function indexOfParty(parties: readonly Writer[], writer: Writer): number {
+  const exact = parties.findIndex((party) => isWriteOf(party, writer));
+  return exact >= 0 ? exact : parties.findIndex(({ key }) => key === writer.key);
+}
+
+function toActor(party: Writer, writes: number): IncidentActor {
+  const { manager, username, userAgent, pod, owner } = party;
+  return {
+    manager,
+    username,
+    name: nameActor(party),
+    ...(userAgent && { userAgent }),
+    ...(pod && { pod }),
+    ...(owner && { owner }),
+    writes,
+  };
+}
+
+function toEvidence({ auditID, time, verb, outcome }: Step, actor: number, value: string | undefined): Evidence {
+  return { auditID, time: isoTime(time), actor, verb, outcome, ...(value && { value }) };
+}
+
+function timelineOf({ parties, tally }: Episode): number[][] {
+  const length = Math.max(1, ...tally.writers.map(({ buckets }) => buckets.length));
+  return parties.map((_, index) => {
+    const rows = tally.writers.filter(({ writer }) => indexOfParty(parties, writer) === index);
+    return Array.from({ length }, (_, bucket) => rows.reduce((sum, { buckets }) => sum + (buckets[bucket] ?? 0), 0));
+  });
+}
+
+function costOf(episode: Episode): Incident['cost'] {
+  const { tally, effects, periods, parties } = episode;
+  const none: Load = { storedWrites: 0, logBytes: 0 };
+  // The writes that reveal a state would happen without it too.
+  if (isState(episode)) return { own: none, effects: none, perDay: none };
+  // The writes of n rounds span n - 1 periods and a part of the last.
+  const lastRound = median(periods) * (parties.length > 1 || episode.kind === 'flapping' ? 0.75 : 1);
+  const days = Math.max(SECOND, episode.lastSeen - episode.firstSeen + lastRound) / DAY;
+  const own = { storedWrites: tally.storedWrites, logBytes: tally.logBytes };
+  const caused = { storedWrites: effects.storedWrites ?? 0, logBytes: effects.logBytes ?? 0 };
+  return {
+    own,
+    effects: caused,
+    perDay: {
+      storedWrites: Math.round((own.storedWrites + caused.storedWrites) / days),
+      logBytes: Math.round((own.logBytes + caused.logBytes) / days),
+    },
+  };
+}
