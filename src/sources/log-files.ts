@@ -1,21 +1,122 @@
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { createGunzip } from 'node:zlib';
-import { decodeMessage } from '../formats/message.js';
-import type { BatchSource } from './batch.js';
+import { UsageError } from '../errors.js';
+import type { DateOrder } from '../formats/dates.js';
+import { LogDecoder } from '../formats/decoder.js';
+import { looksLike } from '../formats/looks-like.js';
+import { type RecordSink, SKIP_REASONS, type SkipReason } from '../formats/sink.js';
+import type { BatchSink, BatchSource } from './batch.js';
+import { ClusterNames } from './cluster-names.js';
+import { explainFileError, findFiles, STANDARD_INPUT } from './find-files.js';
+import { peek, withoutGzip } from './gunzip.js';
+
+const SHOWN = 5;
+const GLANCE_BYTES = 4096;
+// These tell more about a file without events than its first bytes do.
+const TELLING_REASONS: SkipReason[] = ['too-large', 'too-deep', 'unreadable-date'];
 
 export interface LogFileOptions {
-  /** Told of input that could not be used. The text names files, so it is untrusted. */
+  /** For dates such as 1/2/2026, when nothing else in their file settles the order. */
+  dateOrder?: DateOrder;
+  /** Told of input that could not be used. The text names files and clusters, so it is untrusted. */
   onWarning?: (message: string) => void;
+  /** Bytes as they are on disk. `total` is undefined when a pipe is among the paths. */
+  onProgress?: (read: number, total: number | undefined) => void;
 }
 
-/** Reads exported logs. The path `-` is standard input. */
-export function logFiles(paths: string[], _options: LogFileOptions = {}): BatchSource {
-  return async (sink) => {
-    for (const path of paths) {
-      const raw = path === '-' ? process.stdin : createReadStream(path);
-      const input = path.endsWith('.gz') ? raw.pipe(createGunzip()) : raw;
-      for await (const line of createInterface({ input })) decodeMessage(Buffer.from(line), sink);
+/** The first few of many messages, and how many more there were. */
+class FirstFew {
+  readonly shown: string[] = [];
+  count = 0;
+
+  add(message: string): void {
+    if (this.count++ < SHOWN) this.shown.push(message);
+  }
+
+  addAll(other: FirstFew): void {
+    for (const message of other.shown) this.add(message);
+    this.count += other.count - other.shown.length;
+  }
+
+  lines(describeRest: string): string[] {
+    return this.count > SHOWN ? [...this.shown, `${this.count - SHOWN} more ${describeRest}`] : this.shown;
+  }
+}
+
+/** One pass over a list of files, which remembers what was wrong with them. */
+class Reading {
+  readonly skips = new FirstFew();
+  readonly filesWithoutEvents = new FirstFew();
+  readonly #sink: BatchSink;
+  readonly #options: LogFileOptions;
+  readonly #clusters: ClusterNames;
+  events = 0;
+
+  constructor(sink: BatchSink, options: LogFileOptions) {
+    this.#sink = sink;
+    this.#options = options;
+    this.#clusters = new ClusterNames((message) => options.onWarning?.(message));
+  }
+
+  async read(name: string, raw: AsyncIterable<Buffer>): Promise<void> {
+    const eventsBefore = this.events;
+    const skips = new FirstFew();
+    let tellingReason: string | undefined;
+    const warn = (message: string): void => this.#options.onWarning?.(`${name}: ${message}`);
+    const sink: RecordSink = {
+      record: (record) => {
+        this.events++;
+        this.#sink.record(this.#clusters.qualify(record));
+      },
+      skip: (reason, line) => {
+        const problem = `${name}:${line}: ${SKIP_REASONS[reason]}`;
+        if (reason === 'ambiguous-date')
+          throw new UsageError(`${problem}. Say which with --date-order day-first or --date-order month-first.`);
+        if (TELLING_REASONS.includes(reason)) tellingReason ??= problem;
+        skips.add(`${problem}; skipped`);
+        this.#sink.skip(reason);
+      },
+      warn,
+    };
+    const [head, chunks] = await peek(await withoutGzip(raw, warn), GLANCE_BYTES);
+    const decoder = new LogDecoder(sink, this.#options);
+    for await (const chunk of chunks) decoder.write(chunk);
+    decoder.end();
+    if (this.events > eventsBefore) this.skips.addAll(skips);
+    else this.filesWithoutEvents.add(tellingReason ?? `${name}: ${looksLike(head.subarray(0, GLANCE_BYTES))}`);
+  }
+}
+
+async function* readChunks(path: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
+  try {
+    for await (const chunk of path === STANDARD_INPUT
+      ? process.stdin
+      : createReadStream(path, { highWaterMark: 1 << 20 })) {
+      onRead(chunk.length);
+      yield chunk;
     }
+  } catch (error) {
+    throw explainFileError(path, error);
+  }
+}
+
+/** Reads exported logs: files, folders, and `-` for standard input. Fails when none holds an audit event. */
+export function logFiles(paths: string[], options: LogFileOptions = {}): BatchSource {
+  return async (sink) => {
+    const files = await findFiles(paths);
+    if (files.length === 0) throw new UsageError(`no files in ${paths.join(', ') || 'an empty list of paths'}`);
+    const total = files.reduce((sum, { size }) => sum + (size ?? Number.NaN), 0) || undefined;
+    let read = 0;
+    const onRead = (bytes: number): void => {
+      read += bytes;
+      options.onProgress?.(read, total);
+    };
+    const reading = new Reading(sink, options);
+    for (const { path } of files)
+      await reading.read(path === STANDARD_INPUT ? 'stdin' : path, readChunks(path, onRead));
+
+    const withoutEvents = reading.filesWithoutEvents.lines('files');
+    if (reading.events === 0) throw new UsageError(`no audit events in ${withoutEvents.join('\n  nor in ')}`);
+    for (const line of reading.skips.lines('lines or records were skipped')) options.onWarning?.(line);
+    for (const line of withoutEvents) options.onWarning?.(`no audit events in ${line}`);
   };
 }

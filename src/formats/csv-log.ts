@@ -1,0 +1,91 @@
+import { parse } from 'csv-parse/sync';
+import { CsvRows } from './csv-rows.js';
+import type { DateOrder } from './dates.js';
+import { HEADER_COLUMNS } from './envelopes/index.js';
+import { columnKey } from './envelopes/row.js';
+import type { LineReader } from './lines.js';
+import type { Origin, RecordSink } from './sink.js';
+import { TextBuffer } from './text-buffer.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const QUOTE = 0x22;
+const TITLE_LINES = 50;
+
+export interface CsvHeader {
+  line: number;
+  delimiter: string;
+  names: string[];
+}
+
+function parseRow(text: string, delimiter: string): string[] | undefined {
+  try {
+    return parse(text.trimEnd(), { delimiter, record_delimiter: '\n', trim: delimiter !== '\t' })[0] ?? [];
+  } catch {
+    return undefined;
+  }
+}
+
+/** Looks past any title for a row that names a known column. A header comes before the first brace. */
+export function findCsvHeader(lines: string[]): CsvHeader | undefined {
+  for (const [index, text] of lines.slice(0, TITLE_LINES).entries()) {
+    if (text.includes('{')) return undefined;
+    for (const delimiter of DELIMITERS) {
+      const names = parseRow(text, delimiter) ?? [];
+      const isWhole = names.length > 1 || !DELIMITERS.some((other) => text.includes(other));
+      if (isWhole && names.some((name) => HEADER_COLUMNS.has(columnKey(name))))
+        return { line: index + 1, delimiter, names };
+    }
+  }
+  return undefined;
+}
+
+function hasOddQuotes(bytes: Buffer): boolean {
+  let odd = false;
+  for (let i = 0; i < bytes.length; i++) if (bytes[i] === QUOTE) odd = !odd;
+  return odd;
+}
+
+/** Gives the CSV parser one row at a time, so that a quote left open spoils that row and no other. */
+export class CsvLog implements LineReader {
+  readonly #sink: RecordSink;
+  readonly #header: CsvHeader;
+  readonly #rows: CsvRows;
+  #row: TextBuffer | undefined;
+  #inQuotes = false;
+
+  constructor(sink: RecordSink, origin: Origin, header: CsvHeader, dateOrder: DateOrder | undefined) {
+    this.#sink = sink;
+    this.#header = header;
+    this.#rows = new CsvRows(sink, origin, header.names, dateOrder);
+  }
+
+  line(bytes: Buffer, number: number, ended: boolean): void {
+    if (number <= this.#header.line) return;
+    const odd = hasOddQuotes(bytes);
+    if (this.#inQuotes && !odd && this.#isWholeRow(bytes.toString())) this.#finishRow();
+    this.#row ??= new TextBuffer(number);
+    this.#row.add(bytes, ended);
+    this.#inQuotes = this.#inQuotes !== odd;
+    if (ended && !this.#inQuotes) this.#finishRow();
+  }
+
+  end(): void {
+    this.#finishRow();
+    this.#rows.end();
+  }
+
+  #isWholeRow(text: string): boolean {
+    return text.includes('"{""') && parseRow(text, this.#header.delimiter) !== undefined;
+  }
+
+  #finishRow(): void {
+    if (!this.#row) return;
+    const { firstLine } = this.#row;
+    const text = this.#row.text();
+    this.#row = undefined;
+    this.#inQuotes = false;
+    const cells = text === undefined ? undefined : parseRow(text, this.#header.delimiter);
+    if (cells) this.#rows.add(cells, firstLine);
+    else this.#sink.skip(text === undefined ? 'too-large' : 'malformed', firstLine);
+  }
+}

@@ -1,0 +1,65 @@
+import { CsvLog, findCsvHeader } from './csv-log.js';
+import type { DateOrder } from './dates.js';
+import { JsonLog } from './json-log.js';
+import { LineSplitter } from './lines.js';
+import type { Origin, RecordSink } from './sink.js';
+import { isYamlLog, YamlLog } from './yaml-log.js';
+
+/** The syntax is chosen from this much of the input. */
+export const HEAD_BYTES = 1 << 16;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
+export interface DecodeOptions {
+  origin?: Origin;
+  /** For dates such as 1/2/2026, when nothing else in the file settles their order. */
+  dateOrder?: DateOrder;
+}
+
+/** Turns the bytes of one log, in any supported form and in chunks of any size, into records. All of it is synchronous. */
+export class LogDecoder {
+  readonly #sink: RecordSink;
+  readonly #options: DecodeOptions;
+  #head: Buffer[] = [];
+  #headBytes = 0;
+  #lines: LineSplitter | undefined;
+
+  constructor(sink: RecordSink, options: DecodeOptions = {}) {
+    this.#sink = sink;
+    this.#options = options;
+  }
+
+  /** The decoder may keep `chunk`, so do not reuse its memory. */
+  write(chunk: Buffer): void {
+    if (this.#lines) {
+      this.#lines.write(chunk);
+      return;
+    }
+    this.#head.push(chunk);
+    this.#headBytes += chunk.length;
+    if (this.#headBytes >= HEAD_BYTES + BYTE_ORDER_MARK.length) this.#start();
+  }
+
+  end(): void {
+    (this.#lines ?? this.#start()).end();
+  }
+
+  #start(): LineSplitter {
+    const marked = Buffer.concat(this.#head.splice(0));
+    const bytes = marked.subarray(marked.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0);
+    this.#lines = this.#splitterFor(bytes.subarray(0, HEAD_BYTES));
+    this.#lines.write(bytes);
+    return this.#lines;
+  }
+
+  #splitterFor(head: Buffer): LineSplitter {
+    const { origin = {}, dateOrder } = this.#options;
+    const lineEnd = head.includes(0x0a) || !head.includes(0x0d) ? 0x0a : 0x0d;
+    const text = head[0] === 0x7b ? '' : head.toString();
+    const header = text && findCsvHeader(text.split(String.fromCharCode(lineEnd)));
+    if (header) return new LineSplitter(new CsvLog(this.#sink, origin, header, dateOrder), lineEnd);
+    return new LineSplitter(
+      isYamlLog(text) ? new YamlLog(this.#sink, origin) : new JsonLog(this.#sink, origin),
+      lineEnd,
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { readTime } from './dates.js';
+import type { Origin } from './sink.js';
+
+const PREFIX_CHARACTERS = 2048;
+const BARE_JSON = /^\s*(?:\{\s*(?:"|$|\}\s*$)|\[\s*(?:[{["\]]|$)|"[{H])/;
+// Words such as a time, a stream or a node; then Loki's `{name="value"}` labels; then the object.
+const PREFIX = /^[^{"]*(?:\{(?:[\w.]+="(?:[^"\\]|\\.)*",? ?)*\}\s+)?(?=\{\s*(?:"|$))/;
+const LEADING_TIME = /^\d{4}-\d\d-\d\d[T ]\d\S+/;
+const CLUSTER_LABEL = /[{ ]cluster="([^"]+)"/;
+
+export function leadingTime(line: string): number | undefined {
+  return readTime(LEADING_TIME.exec(line.slice(0, 64))?.[0]);
+}
+
+/** Where the JSON starts in a line as `aws logs tail`, `oc adm node-logs` or `logcli` print it. */
+export function findJson(line: string): { start: number; origin?: Origin } | undefined {
+  if (line.startsWith('{"')) return { start: 0 };
+  const head = line.slice(0, PREFIX_CHARACTERS);
+  if (BARE_JSON.test(head)) return { start: head.search(/\S/) };
+  const prefix = PREFIX.exec(head)?.[0];
+  if (prefix === undefined) return undefined;
+  return {
+    start: prefix.length,
+    origin: { envelopeTime: leadingTime(prefix), cluster: CLUSTER_LABEL.exec(prefix)?.[1] },
+  };
+}

@@ -1,0 +1,63 @@
+/** Longer lines are passed on in parts, so that a document of any size can be one line. */
+export const WHOLE_LINE_BYTES = 4 << 20;
+
+export interface LineReader {
+  /** A line without its line feed. When `ended` is false, the next call continues it. */
+  line(bytes: Buffer, number: number, ended: boolean): void;
+  end(): void;
+}
+
+/** Cuts bytes into lines. Where it cuts a long line does not depend on how the bytes arrive. */
+export class LineSplitter {
+  readonly #reader: LineReader;
+  readonly #lineEnd: number;
+  #number = 1;
+  #pending: Buffer[] = [];
+  #pendingBytes = 0;
+
+  constructor(reader: LineReader, lineEnd = 0x0a) {
+    this.#reader = reader;
+    this.#lineEnd = lineEnd;
+  }
+
+  write(chunk: Buffer): void {
+    let start = 0;
+    for (let end = chunk.indexOf(this.#lineEnd); end >= 0; end = chunk.indexOf(this.#lineEnd, start)) {
+      this.#endLine(chunk.subarray(start, end));
+      start = end + 1;
+    }
+    if (start === chunk.length) return;
+    this.#pending.push(chunk.subarray(start));
+    this.#pendingBytes += chunk.length - start;
+    if (this.#pendingBytes <= WHOLE_LINE_BYTES) return;
+    const rest = this.#passParts(this.#takePending(Buffer.alloc(0)));
+    this.#pending = [rest];
+    this.#pendingBytes = rest.length;
+  }
+
+  end(): void {
+    if (this.#pendingBytes > 0) this.#endLine(Buffer.alloc(0));
+    this.#reader.end();
+  }
+
+  #endLine(last: Buffer): void {
+    this.#reader.line(this.#passParts(this.#takePending(last)), this.#number, true);
+    this.#number++;
+  }
+
+  #takePending(last: Buffer): Buffer {
+    if (this.#pendingBytes === 0) return last;
+    const bytes = Buffer.concat([...this.#pending, last]);
+    this.#pending = [];
+    this.#pendingBytes = 0;
+    return bytes;
+  }
+
+  /** Returns the rest, which is short enough to be a line. */
+  #passParts(bytes: Buffer): Buffer {
+    let rest = bytes;
+    for (; rest.length > WHOLE_LINE_BYTES; rest = rest.subarray(WHOLE_LINE_BYTES))
+      this.#reader.line(rest.subarray(0, WHOLE_LINE_BYTES), this.#number, false);
+    return rest;
+  }
+}

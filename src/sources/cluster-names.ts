@@ -1,0 +1,24 @@
+import type { DecodedRecord } from '../formats/sink.js';
+
+/** Keeps apart clusters that have one name in different accounts, resource groups or projects. */
+export class ClusterNames {
+  readonly #scopes = new Map<string, Set<string>>();
+  readonly #warn: (message: string) => void;
+
+  constructor(warn: (message: string) => void) {
+    this.#warn = warn;
+  }
+
+  /** The first cluster to be read keeps the plain name; a namesake becomes `name@scope`. */
+  qualify(record: DecodedRecord): DecodedRecord {
+    const { clusterScope: scope } = record;
+    if (record.cluster === undefined || scope === undefined) return record;
+    const name = record.cluster.toLowerCase();
+    const scopes = this.#scopes.get(name) ?? new Set([scope]);
+    this.#scopes.set(name, scopes);
+    if (scopes.values().next().value === scope) return record;
+    if (!scopes.has(scope)) this.#warn(`two clusters are called ${name}, so one is reported as ${name}@${scope}`);
+    scopes.add(scope);
+    return { ...record, cluster: `${name}@${scope}` };
+  }
+}

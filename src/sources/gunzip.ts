@@ -1,0 +1,50 @@
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { isGzip } from '../formats/gzip.js';
+import { MAX_GZIP_LAYERS } from '../formats/limits.js';
+
+/** Reads ahead at least `bytes`, and returns them with a stream that still starts at the beginning. */
+export async function peek(chunks: AsyncIterable<Buffer>, bytes: number): Promise<[Buffer, AsyncIterable<Buffer>]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const parts: Buffer[] = [];
+  for (let length = 0; length < bytes; ) {
+    const next = await iterator.next();
+    if (next.done) break;
+    parts.push(next.value);
+    length += next.value.length;
+  }
+  const head = Buffer.concat(parts);
+  async function* whole(): AsyncGenerator<Buffer> {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [head, whole()];
+}
+
+async function* gunzip(chunks: AsyncIterable<Buffer>, warn: (message: string) => void): AsyncGenerator<Buffer> {
+  // Errors reach the loop below, so the callback has nothing to do.
+  const stream = pipeline(chunks, createGunzip({ chunkSize: 1 << 16 }), () => {});
+  try {
+    for await (const chunk of stream) yield chunk;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith('Z_')) throw error;
+    // The iterator stops at an error without handing over what was unpacked before it.
+    for (let chunk = stream.read(); chunk !== null; chunk = stream.read()) yield chunk;
+    warn(`the gzip data is ${code === 'Z_BUF_ERROR' ? 'cut short' : 'damaged'}, so only the part before that was read`);
+  }
+}
+
+/** Removes gzip wherever the bytes start with it, whatever the file is called. */
+export async function withoutGzip(
+  raw: AsyncIterable<Buffer>,
+  warn: (message: string) => void,
+  layers = MAX_GZIP_LAYERS,
+): Promise<AsyncIterable<Buffer>> {
+  const [head, chunks] = await peek(raw, 2);
+  return isGzip(head) && layers > 0 ? withoutGzip(gunzip(chunks, warn), warn, layers - 1) : chunks;
+}
