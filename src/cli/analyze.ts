@@ -1,14 +1,16 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { DetectionSettings } from '../detect/settings.js';
-import { Severity, severityRank } from '../incident/incident.js';
+import { type Incident, Severity, severityRank } from '../incident/incident.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput } from './log-input.js';
-import { parsePrice } from './options.js';
+import { parseName, parsePrice } from './options.js';
 import { RENDERERS } from './renderers.js';
 
 interface AnalyzeFlags extends LogInputFlags {
   format: keyof typeof RENDERERS;
   namespace?: string;
   config?: string;
+  db?: string;
   pricePerGb?: number;
   failOn?: Severity;
 }
@@ -19,12 +21,21 @@ async function loadSettings(file: string | undefined): Promise<DetectionSettings
   return loadYamlFile(file, DetectionSettings);
 }
 
+async function store(file: string, incidents: Incident[]): Promise<void> {
+  const { withDatabase } = await import('../store/database.js');
+  const { saveIncidents } = await import('../store/incidents.js');
+  withDatabase(file, { create: true }, (db) => saveIncidents(db, incidents));
+}
+
 async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
-  const { since, until, cluster, namespace, pricePerGb: pricePerGB, failOn } = flags;
+  const { since, until, cluster, namespace, pricePerGb: pricePerGB, db, failOn } = flags;
   const settings = await loadSettings(flags.config);
   const source = openLogInput(paths, flags);
+  // A file that cannot be the database is refused before a long read, and a failed read creates none.
+  if (db && existsSync(db)) await store(db, []);
   const { analyzeSource } = await import('../pipeline/analyze.js');
   const report = await analyzeSource(source, { settings, since, until, cluster, namespace, pricePerGB });
+  if (db) await store(db, report.incidents);
   process.stdout.write(await RENDERERS[flags.format](report));
   if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))
     process.exitCode = 1;
@@ -36,10 +47,11 @@ export function addAnalyzeCommand(program: Command): void {
     .description('find fights in exported audit logs')
     .argument('[path...]', 'files or folders, plain or gzipped, in any export format; - is standard input');
   addLogInputOptions(command)
-    .option('-n, --namespace <name>', 'show only incidents in this namespace')
+    .option('-n, --namespace <name>', 'show only incidents in this namespace', parseName)
     .addOption(
-      new Option('--format <format>', 'how to print the report').choices(Object.keys(RENDERERS)).default('json'),
+      new Option('--format <format>', 'how to print the report').choices(Object.keys(RENDERERS)).default('text'),
     )
+    .option('--db <file>', 'also store the incidents in this SQLite database', parseName)
     .option('--config <file>', 'ignore rules and thresholds, in YAML')
     .option('--price-per-gb <price>', 'what a GB of audit log costs you, to put a price on each fight', parsePrice)
     .addOption(

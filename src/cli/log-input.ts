@@ -1,13 +1,15 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { UsageError } from '../errors.js';
+import { DATE_ORDERS, type DateOrder } from '../formats/dates.js';
+import { safeText } from '../report/terminal.js';
 import type { BatchSource } from '../sources/batch.js';
-import { logFiles } from '../sources/log-files.js';
-import { parseTime } from './options.js';
+import { parseName, parseTime } from './options.js';
 
 export interface LogInputFlags {
   since?: number;
   until?: number;
   cluster?: string;
+  dateOrder?: DateOrder;
 }
 
 /** The flags of every command that reads exported logs. */
@@ -15,12 +17,29 @@ export function addLogInputOptions(command: Command): Command {
   return command
     .option('--since <time>', 'skip earlier events: a time (UTC unless it has a zone) or an age such as 2h', parseTime)
     .option('--until <time>', 'skip later events', parseTime)
-    .option('--cluster <name>', 'the cluster of input that names none (default: "default")');
+    .option('--cluster <name>', 'the cluster of input that names none (default: "default")', parseName)
+    .addOption(new Option('--date-order <order>', 'how to read a date such as 1/2/2026 in a CSV').choices(DATE_ORDERS));
 }
 
-/** The logs at `paths`, with progress and warnings on standard error. */
+/** The logs at `paths`, or else those piped in, with progress and warnings on standard error. */
 export function openLogInput(paths: string[], flags: LogInputFlags): BatchSource {
   if ((flags.since ?? 0) > (flags.until ?? Number.POSITIVE_INFINITY))
     throw new UsageError('--since is later than --until');
-  return logFiles(paths);
+  if (paths.length === 0 && process.stdin.isTTY) throw new UsageError('name an audit log, or pipe one in');
+  return async (sink) => {
+    const [{ logFiles }, { Progress }] = await Promise.all([
+      import('../sources/log-files.js'),
+      import('./progress.js'),
+    ]);
+    const progress = new Progress();
+    const source = logFiles(paths.length > 0 ? paths : ['-'], {
+      dateOrder: flags.dateOrder,
+      onProgress: (read, total) => progress.update(read, total),
+      onWarning(message): void {
+        progress.clear();
+        process.stderr.write(`kubeflap: warning: ${safeText(message)}\n`);
+      },
+    });
+    await source(sink).finally(() => progress.clear());
+  };
 }

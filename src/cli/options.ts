@@ -42,3 +42,9 @@ export function parsePrice(text: string): number {
     throw new InvalidArgumentError('Give a number with a decimal point and no currency, such as 0.50.');
   return Number(text);
 }
+
+/** An empty name is nearly always a shell variable that was not set. */
+export function parseName(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return text.trim();
+}

@@ -3,8 +3,8 @@ import { Engine } from '../detect/engine.js';
 import type { DetectionSettings } from '../detect/settings.js';
 import type { Report } from '../incident/report.js';
 import type { BatchSource } from '../sources/batch.js';
-import { isoTime } from '../time.js';
 import type { IntakeOptions } from './intake.js';
+import { buildReport } from './report.js';
 import { readTimeline } from './timeline.js';
 
 export interface AnalysisOptions extends Omit<IntakeOptions, 'hashKey'> {
@@ -18,6 +18,5 @@ export async function analyzeSource(source: BatchSource, options: AnalysisOption
   const counts = await readTimeline(source, { ...options, hashKey: loadHashKey() }, (write) => engine.push(write));
   engine.flush();
   const { incidents } = engine.takeUpdates();
-  const [from = null, to = null] = [counts.from, counts.to].map((time) => (time ? isoTime(time) : null));
-  return { version: 1, stats: { ...counts, from, to, ...engine.stats() }, incidents };
+  return buildReport({ ...options, counts, stats: engine.stats(), incidents });
 }
