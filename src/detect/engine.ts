@@ -161,7 +161,7 @@ export class Engine {
       },
     };
     for (const detector of DETECTORS) {
-      const result = isIgnored && !detector.readsState ? undefined : detector.observe(context);
+      const result = isIgnored && !detector.seesIgnored ? undefined : detector.observe(context);
       if (typeof result === 'string') this.#casebook.end(object, detector.name, result, now);
       else if (result) this.#casebook.record(result.on ?? object, detector.name, result, now);
     }

@@ -50,7 +50,7 @@ export interface Context {
 export interface Detector {
   /** Names its memory in saved state, so it never changes. */
   name: string;
-  /** It reads the state of the object, so it also sees writes whose changes are all ignored. */
-  readsState?: boolean;
+  /** It also sees writes whose changes are ignored, since it asks about the state or about success. */
+  seesIgnored?: boolean;
   observe(context: Context): Finding | Ending | undefined;
 }

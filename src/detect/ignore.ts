@@ -29,6 +29,8 @@ interface CompiledRule {
   name: string;
   matches: (write: Write, observation: Observation) => boolean;
   fields?: RegExp;
+  /** It excuses only what a successful write may have changed. */
+  withoutBodies?: boolean;
 }
 
 function compile(rule: IgnoreRule): CompiledRule {
@@ -40,6 +42,7 @@ function compile(rule: IgnoreRule): CompiledRule {
   });
   return {
     name: rule.name,
+    withoutBodies: rule.withoutBodies,
     matches: (write, { sight }) => (!rule.withoutBodies || sight === 'none') && tests.every((test) => test(write)),
     fields: rule.fields && new RegExp(`^(${rule.fields.map(globSource).join('|')})($|[.[])`, 's'),
   };
@@ -64,14 +67,14 @@ export class IgnoreList {
   screen(write: Write, observation: Observation): Screening {
     const rules = this.#rules.filter((rule) => rule.matches(write, observation));
     const ruleFor = (path: string): CompiledRule | undefined => rules.find(({ fields }) => fields?.test(path));
-    let lastRule: CompiledRule | undefined;
+    let lastRule = rules.find(({ withoutBodies }) => withoutBodies);
     const changes = observation.changes.filter((change) => {
       const rule = ruleFor(formatPath(change.path));
       lastRule = rule ?? lastRule;
       return !rule;
     });
     return {
-      coveredBy: rules.find(({ fields }) => !fields)?.name,
+      coveredBy: rules.find(({ fields, withoutBodies }) => !fields && !withoutBodies)?.name,
       emptiedBy: changes.length === 0 ? lastRule?.name : undefined,
       changes,
       isIgnoredField: (path) => ruleFor(path) !== undefined,

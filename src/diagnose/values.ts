@@ -28,7 +28,7 @@ export function labelValues({ moves, kept }: FieldEvidence, actorOf: (step: Step
       const { text } = own.at(-1) as Move;
       return {
         label,
-        text: label === EVER_NEW && own.length > 1 ? `a new value each time, lately ${text}` : text,
+        text: label === EVER_NEW && own.length > 1 ? `different each time, lately ${text}` : text,
         setBy: [...new Set(own.map(({ step }) => actorOf(step)))].filter((index) => index >= 0).sort(),
       };
     });

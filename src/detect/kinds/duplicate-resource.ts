@@ -9,7 +9,7 @@ const LISTED = 50;
 /** Finds Argo CD's warning that an Application defines an object twice. It applies only the last, so nothing flaps. */
 export const duplicateResource: Detector = {
   name: 'duplicate-resource',
-  readsState: true,
+  seesIgnored: true,
   observe({ object, step }: Context): Finding | Ending | undefined {
     const { id, view } = object;
     if (id.group !== 'argoproj.io' || id.resource !== 'applications') return undefined;

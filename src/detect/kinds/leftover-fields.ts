@@ -36,7 +36,7 @@ interface Tenancy {
 /** Finds fields that an applier does not declare, and that stay because a departed manager still owns them. */
 export const leftoverFields: Detector = {
   name: NAME,
-  readsState: true,
+  seesIgnored: true,
   observe(context: Context): Finding | Ending | undefined {
     const { object, step, write } = context;
     if (step.onStatus || step.outcome === 'rejected') return undefined;

@@ -18,6 +18,7 @@ interface Retries {
 /** Finds one actor whose writes keep being rejected. */
 export const retryStorm: Detector = {
   name: NAME,
+  seesIgnored: true,
   observe({ object, step, write, settings }: Context): Finding | undefined {
     // A controller that cannot update the object often manages to record the failure in its status.
     const key = `${step.writer.key}\n${step.onStatus}`;
