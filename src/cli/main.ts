@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
 import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
+import { addIncidentsCommand } from './incidents.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -22,6 +23,7 @@ const program = new Command('kubeflap')
   .exitOverride();
 
 addAnalyzeCommand(program);
+addIncidentsCommand(program);
 
 try {
   await program.parseAsync();

@@ -35,12 +35,27 @@ export function safeText(text: string): string {
   return text.replace(UNSAFE, escaped);
 }
 
-/** `safeText` for text whose line breaks are our own, such as code or an error message. */
+/** `safeText` for text whose line breaks and tabs are our own, such as code or an error message. */
 export function safeLines(text: string): string {
-  return text.split('\n').map(safeText).join('\n');
+  return text.replace(/[^\n\t]+/g, safeText);
 }
 
 /** Indented JSON and a newline. `JSON.stringify` alone lets C1 and bidi controls through; escaping them loses nothing. */
 export function renderJson(value: unknown): string {
   return `${safeLines(JSON.stringify(value, null, 2))}\n`;
+}
+
+/**
+ * A copy of JSON data with `safeText` applied to every string and key, so that a renderer cannot miss one. Only the
+ * `code` of a fix and an `auditPolicyRule` keep their line breaks.
+ */
+export function safeCopy<T>(value: T, makeSafe: (text: string) => string = safeText): T {
+  if (typeof value === 'string') return makeSafe(value) as T;
+  if (Array.isArray(value)) return value.map((item) => safeCopy(item, makeSafe)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(([key, member]) => [
+    safeText(key),
+    safeCopy(member, key === 'code' || key === 'auditPolicyRule' ? safeLines : makeSafe),
+  ]);
+  return Object.fromEntries(entries);
 }

@@ -1,12 +1,62 @@
+import { groupIncidents } from '../incident/group.js';
+import type { Incident } from '../incident/incident.js';
 import type { Report } from '../incident/report.js';
-import { describeObject } from '../kubernetes/identity.js';
 import { plural } from './numbers.js';
-import { safeText, type TerminalOptions } from './terminal.js';
+import { safeCopy, type TerminalOptions } from './terminal.js';
+import { coverageLines, readSentence } from './text/coverage.js';
+import { groupLines } from './text/group.js';
+import { Layout, spaced } from './text/layout.js';
+import { headline, listLines, overviewLines } from './text/overview.js';
 
 /** The whole report for a terminal, ending in a newline. */
-export function renderText(report: Report, _options: TerminalOptions): string {
-  const lines = report.incidents.map(
-    ({ severity, kind, object, summary }) => `${severity} ${kind} ${describeObject(object)}: ${summary}`,
-  );
-  return `${[plural(lines.length, 'incident'), ...lines].map(safeText).join('\n')}\n`;
+export function renderText(untrusted: Report, options: TerminalOptions): string {
+  const layout = new Layout(options);
+  const report = safeCopy(untrusted);
+  const groups = groupIncidents(report.incidents);
+  const bills = new Map(report.bill?.groups.map((line) => [line.groupId, line]));
+  const clusters = report.stats?.clusters ?? report.incidents.map(({ object }) => object.cluster);
+  const showCluster = new Set(clusters).size > 1;
+  const ranked = groups.length > 1;
+  const coverage = coverageLines(layout, report);
+  return page([
+    openingLines(layout, report),
+    ranked ? overviewLines(layout, groups, bills) : [],
+    ...groups.map((group, index) =>
+      groupLines(layout, group, {
+        rank: ranked ? index + 1 : undefined,
+        bill: bills.get(group[0].groupId),
+        showCluster,
+      }),
+    ),
+    groups.length && coverage.length ? [...layout.heading(layout.style.bold('The whole log')), ...coverage] : coverage,
+  ]);
+}
+
+/** One incident with its actors' identities and all its evidence. */
+export function renderIncident(incident: Incident, options: TerminalOptions): string {
+  return page([groupLines(new Layout(options), [safeCopy(incident)], { showCluster: true, inFull: true })]);
+}
+
+/** A table with one line for each incident. */
+export function renderList(untrusted: readonly Incident[], options: TerminalOptions): string {
+  const layout = new Layout(options);
+  const incidents = safeCopy(untrusted);
+  if (incidents.length === 0) return 'No incidents.\n';
+  return page([listLines(layout, incidents), layout.wrap(headline(layout, incidents))]);
+}
+
+function openingLines(layout: Layout, { incidents, stats, hidden }: Report): string[] {
+  const { bold, dim, green, yellow } = layout.style;
+  const elsewhere = `--namespace hid ${plural(hidden ?? 0, 'incident')}. The culprit is often cluster-scoped.`;
+  const nothing = hidden ? bold('No incidents in this namespace.') : bold(green('No incidents found.'));
+  const unexamined = stats?.storedWrites === 0 && stats.bodies.examined === 0 && incidents.length === 0;
+  return [
+    incidents.length ? headline(layout, incidents) : unexamined ? bold(yellow('No writes to examine.')) : nothing,
+    stats && dim(readSentence(stats)),
+    hidden && yellow(elsewhere),
+  ].flatMap((sentence) => (sentence ? layout.wrap(sentence) : []));
+}
+
+function page(blocks: readonly string[][]): string {
+  return `${spaced(blocks).join('\n')}\n`;
 }

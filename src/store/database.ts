@@ -72,10 +72,17 @@ function noDatabase(path: string): UsageError {
   return new UsageError(`no database at ${path}. Name one with --db; \`analyze --db\` and \`tail\` create it.`);
 }
 
+function notSqlite(path: string): UsageError {
+  return new UsageError(`${path} is not a SQLite database. It was left untouched.`);
+}
+
 function inspect(file: string, path: string, create: boolean): void {
-  if (!statSync(file).isFile()) throw new UsageError(`${path} is not a file, so it cannot be the database`);
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new UsageError(`${path} is not a file, so it cannot be the database`);
+  // SQLite takes a file of one byte for an empty one, and would overwrite it.
+  if (stats.size === 1) throw notSqlite(path);
   // On closing, a writer would fold a leftover journal into the file, and a reader would leave a new one behind.
-  const readonly = existsSync(`${file}-wal`) || existsSync(`${file}-journal`);
+  const readonly = existsSync(`${file}-wal`);
   const db = new Sqlite(file, { readonly, timeout: BUSY_TIMEOUT_MS });
   try {
     if (versionOf(db, path) === 0 && !create) throw noDatabase(path);
@@ -116,7 +123,7 @@ function migrate(db: Database, path: string): void {
 
 function inPlainWords(error: unknown, path: string): unknown {
   if (!(error instanceof Sqlite.SqliteError)) return error;
-  if (error.code === 'SQLITE_NOTADB') return new UsageError(`${path} is not a SQLite database. It was left untouched.`);
+  if (error.code === 'SQLITE_NOTADB') return notSqlite(path);
   const isEnvironment = /^SQLITE_(BUSY|CANTOPEN|CORRUPT|FULL|IOERR|PERM|READONLY)/.test(error.code);
   return isEnvironment ? new UsageError(`cannot use the database ${path}: ${error.message}`, { cause: error }) : error;
 }

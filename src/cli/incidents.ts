@@ -1,0 +1,73 @@
+import { type Command, Option } from 'commander';
+import { type Incident, Kind, Severity } from '../incident/incident.js';
+import type { Report } from '../incident/report.js';
+import { renderJson, terminalOptions } from '../report/terminal.js';
+import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
+import type { IncidentFilter } from '../store/incidents.js';
+import { parseTime } from './options.js';
+
+interface ListFlags extends IncidentFilter {
+  db: string;
+  format: 'text' | 'json';
+}
+
+interface ShowFlags {
+  db: string;
+  format: keyof typeof INCIDENT_RENDERERS;
+}
+
+/** The values of `incidents show --format`. */
+const INCIDENT_RENDERERS = {
+  text: async (incident) => (await import('../report/text.js')).renderIncident(incident, terminalOptions()),
+  json: async (incident) => renderJson({ version: 1, incidents: [incident] } satisfies Report),
+} satisfies Record<string, (incident: Incident) => Promise<string>>;
+
+async function list({ db: path, format, cluster, ...filter }: ListFlags): Promise<void> {
+  const { withDatabase } = await import('../store/database.js');
+  const { listIncidents } = await import('../store/incidents.js');
+  const incidents = withDatabase(path, { create: false }, (db) =>
+    listIncidents(db, { ...filter, cluster: cluster?.toLowerCase() }),
+  );
+  process.stdout.write(
+    format === 'json'
+      ? renderJson({ version: 1, incidents } satisfies Report)
+      : (await import('../report/text.js')).renderList(incidents, terminalOptions()),
+  );
+}
+
+async function show(id: string, { db: path, format }: ShowFlags): Promise<void> {
+  const { withDatabase } = await import('../store/database.js');
+  const { findIncident } = await import('../store/incidents.js');
+  const incident = withDatabase(path, { create: false }, (db) => findIncident(db, id.trim().toLowerCase()));
+  process.stdout.write(await INCIDENT_RENDERERS[format](incident));
+}
+
+export function databaseOption(): Option {
+  return new Option('--db <file>', 'the SQLite database').default(DEFAULT_DATABASE_PATH);
+}
+
+export function addIncidentsCommand(program: Command): void {
+  const incidents = program.command('incidents').description('look at the incidents in a database');
+  incidents
+    .command('list')
+    .description('list stored incidents, worst first, resolved ones too')
+    .addOption(databaseOption())
+    .addOption(new Option('--format <format>', 'how to print them').choices(['text', 'json']).default('text'))
+    .addOption(new Option('--status <status>', 'only open or only resolved ones').choices(['open', 'resolved']))
+    .addOption(new Option('--severity <severity>', 'only those at least this severe').choices(Severity.options))
+    .addOption(new Option('--kind <kind>', 'only this kind').choices(Kind.options))
+    .option('--cluster <name>', 'only this cluster')
+    .option('-n, --namespace <name>', 'only this namespace; "" for cluster-scoped objects')
+    .option('--since <time>', 'only those with a write since this time, or an age such as 2h', parseTime)
+    .option('--until <time>', 'only those that had begun by this time', parseTime)
+    .action(list);
+  incidents
+    .command('show')
+    .description('show one incident with its evidence and its fix')
+    .argument('<id>', 'an ID, or enough of its start to tell it from the others')
+    .addOption(databaseOption())
+    .addOption(
+      new Option('--format <format>', 'how to print it').choices(Object.keys(INCIDENT_RENDERERS)).default('text'),
+    )
+    .action(show);
+}

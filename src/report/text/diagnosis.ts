@@ -1,0 +1,85 @@
+import type { ContestedField, Diagnosis, Fix, FixStep, IncidentActor, Severity } from '../../incident/incident.js';
+import { fold, hang, type Layout, pad, spaced, widest } from './layout.js';
+
+export function paintSeverity({ style }: Layout, severity: Severity, text: string = severity): string {
+  return { critical: style.red, warning: style.yellow, info: style.blue }[severity](text);
+}
+
+/** The same value has the same colour in the list of values and in the timeline. */
+export function paintLabel({ style }: Layout, label: string): string {
+  const palette = [style.magenta, style.green, style.blue, style.yellow];
+  return style.bold(palette[label.charCodeAt(0) - 'A'.charCodeAt(0)]?.(label) ?? label);
+}
+
+/** `WARNING ping-pong · autoscaled-replicas · suspected` */
+export function verdict(layout: Layout, { severity, kind, cause, confidence, status }: Diagnosis): string {
+  const { bold } = layout.style;
+  return [
+    `${bold(paintSeverity(layout, severity, severity.toUpperCase()))} ${bold(kind)}`,
+    cause,
+    confidence === 'suspected' && confidence,
+    status === 'resolved' && status,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Each contested field, and who sets which value. */
+export function fieldRows(layout: Layout, { fields, actors }: Diagnosis): string[] {
+  return fields.flatMap((field, index) =>
+    layout.row(index ? '' : `Field${fields.length > 1 ? 's' : ''}`, [
+      layout.style.bold(field.path),
+      ...valueLines(layout, field, actors),
+    ]),
+  );
+}
+
+function valueLines(layout: Layout, { values }: ContestedField, actors: readonly IncidentActor[]): string[] {
+  const room = layout.rowWidth - 3;
+  const setters = values.map(({ setBy }) => {
+    const names = setBy.map((index) => actors[index]?.name).join(' and ');
+    return names && `${layout.style.dim('set by')} ${names}`;
+  });
+  const valueWidth = widest(values.map(({ text }) => text));
+  const sideBySide = valueWidth + 2 + widest(setters) <= room;
+  return values.flatMap(({ label, text }, index) => {
+    const setter = setters[index] ?? '';
+    const paragraphs = sideBySide ? [`${pad(text, valueWidth)}  ${setter}`] : [text, setter].filter(Boolean);
+    const lines = paragraphs.flatMap((paragraph) => fold(paragraph, room));
+    return hang(`${paintLabel(layout, label)}  `, lines);
+  });
+}
+
+/** What to search the audit log or the RBAC rules for. */
+export function actorRows(layout: Layout, { actors }: Diagnosis): string[] {
+  const lines = actors.flatMap(({ name, manager, username, pod, userAgent }) => {
+    const details = Object.entries({ manager, user: username, pod, agent: userAgent })
+      .filter(([, value]) => value)
+      .flatMap(([key, value]) => hang(layout.style.dim(`  ${key.padEnd(9)}`), fold(value ?? '', layout.rowWidth - 11)));
+    return [name, ...details];
+  });
+  return layout.row('Actors', lines);
+}
+
+export function fixLines(layout: Layout, fixes: readonly Fix[]): string[] {
+  const { bold, green } = layout.style;
+  return spaced(
+    fixes.map(({ title, steps }, index) => {
+      const lines = [
+        ...layout.wrap(bold(title), `${bold(green(index ? 'Or:' : 'Fix:'))} `),
+        ...steps.flatMap((step, position) => stepLines(layout, step, steps.length > 1 ? `${position + 1}. ` : '')),
+      ];
+      return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
+    }),
+  );
+}
+
+function stepLines(layout: Layout, { text, code, caution }: FixStep, number: string): string[] {
+  const prefix = number.padStart(5);
+  return [
+    ...layout.wrap(text, prefix),
+    // Whoever pastes the code has to have read its side effect first.
+    ...(caution ? layout.wrap(`${layout.style.yellow('Caution:')} ${caution}`, ' '.repeat(prefix.length)) : []),
+    ...(code ? ['', ...layout.code(code.text), ''] : []),
+  ];
+}

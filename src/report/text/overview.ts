@@ -1,0 +1,104 @@
+import { type Incident, Severity } from '../../incident/incident.js';
+import type { BillLine } from '../../incident/report.js';
+import { formatDuration, SECOND } from '../../time.js';
+import { formatCount, formatShare, formatTime, plural } from '../numbers.js';
+import { paintSeverity } from './diagnosis.js';
+import { type Group, objectNames } from './group.js';
+import type { Column, Layout } from './layout.js';
+
+/** `26 incidents in 22 groups: 2 critical, 24 warning (1 resolved)` */
+export function headline(layout: Layout, incidents: readonly Incident[]): string {
+  const count = (test: (incident: Incident) => boolean): number => incidents.filter(test).length;
+  const groups = new Set(incidents.map(({ groupId }) => groupId)).size;
+  const total =
+    plural(incidents.length, 'incident') + (groups < incidents.length ? ` in ${plural(groups, 'group')}` : '');
+  const severities = Severity.options.toReversed().flatMap((severity) => {
+    const found = count((incident) => incident.severity === severity);
+    return found ? paintSeverity(layout, severity, `${formatCount(found)} ${severity}`) : [];
+  });
+  const qualified = Object.entries({
+    suspected: count(({ confidence }) => confidence === 'suspected'),
+    resolved: count(({ status }) => status === 'resolved'),
+  }).flatMap(([word, found]) => (found ? `${formatCount(found)} ${word}` : []));
+  return `${layout.style.bold(total)}: ${severities.join(', ')}${qualified.length ? ` (${qualified.join(', ')})` : ''}`;
+}
+
+/** One line for each group, numbered like the sections that follow. */
+export function overviewLines(
+  layout: Layout,
+  groups: readonly Group[],
+  bills: ReadonlyMap<string, BillLine>,
+): string[] {
+  const leads = groups.map(([lead]) => lead);
+  const rows = groups.map((group, index) => {
+    const [lead] = group;
+    const others = objectNames(group, true).length - 1;
+    const bill = bills.get(lead.groupId);
+    return [
+      String(index + 1),
+      lead.status === 'resolved' ? 'resolved' : lead.severity,
+      kindCell(lead),
+      `${objectCell(lead)}${others ? ` +${others}` : ''}`,
+      lead.cause ?? lead.fields[0]?.path ?? '',
+      lead.periodSeconds === null ? '' : formatDuration(lead.periodSeconds * SECOND),
+      bill ? formatShare(bill.logShare) : '',
+    ];
+  });
+  const columns: Column[] = [
+    { title: '#', alignRight: true },
+    severityColumn(layout, leads),
+    { title: 'KIND', dropOrder: 4 },
+    { title: 'OBJECT', minWidth: 30, style: layout.style.bold },
+    { title: 'CAUSE OR FIELD', minWidth: 22, dropOrder: 1 },
+    { title: 'EVERY', alignRight: true, dropOrder: 2 },
+    { title: 'LOG', alignRight: true, dropOrder: 3 },
+  ];
+  return [...layout.table(columns, rows), ...suspicionLegend(layout, leads)];
+}
+
+/** One line for each stored incident. */
+export function listLines(layout: Layout, incidents: readonly Incident[]): string[] {
+  const showCluster = new Set(incidents.map(({ object }) => object.cluster)).size > 1;
+  const rows = incidents.map((incident) => [
+    incident.id,
+    incident.status === 'resolved' ? 'resolved' : incident.severity,
+    kindCell(incident),
+    showCluster ? incident.object.cluster : '',
+    objectCell(incident),
+    formatCount(incident.writes),
+    formatTime(incident.lastSeen).slice(0, 16),
+  ]);
+  const columns: Column[] = [
+    { title: 'ID' },
+    severityColumn(layout, incidents),
+    { title: 'KIND', dropOrder: 4 },
+    { title: 'CLUSTER', minWidth: 12, dropOrder: 3 },
+    { title: 'OBJECT', minWidth: 30, style: layout.style.bold },
+    { title: 'WRITES', alignRight: true, dropOrder: 1 },
+    { title: 'LAST SEEN (UTC)', dropOrder: 2 },
+  ];
+  return [...layout.table(columns, rows), ...suspicionLegend(layout, incidents)];
+}
+
+function severityColumn(layout: Layout, incidents: readonly Incident[]): Column {
+  return {
+    title: 'SEVERITY',
+    style(cell, row): string {
+      const incident = incidents[row];
+      return incident?.status === 'open' ? paintSeverity(layout, incident.severity, cell) : layout.style.dim(cell);
+    },
+  };
+}
+
+function kindCell({ kind, confidence }: Incident): string {
+  return confidence === 'suspected' ? `${kind}?` : kind;
+}
+
+function objectCell({ object: { resource, namespace, name } }: Incident): string {
+  return `${resource} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+function suspicionLegend(layout: Layout, incidents: readonly Incident[]): string[] {
+  if (incidents.every(({ confidence }) => confidence === 'proven')) return [];
+  return layout.wrap(layout.style.dim('? is suspected: the log has no bodies to prove it.'));
+}

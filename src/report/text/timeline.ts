@@ -1,0 +1,61 @@
+import type { Evidence, Incident, Outcome } from '../../incident/incident.js';
+import { formatTime } from '../numbers.js';
+import { paintLabel } from './diagnosis.js';
+import { type Layout, shorten } from './layout.js';
+
+const BARS = '▁▂▃▄▅▆▇█';
+const MAX_BARS = 40;
+const MAX_TURNS = 8;
+
+const MARKS: Record<Outcome, { mark: string; meaning: string }> = {
+  changed: { mark: '+', meaning: 'changed' },
+  'no-op': { mark: '=', meaning: 'changed nothing' },
+  'dry-run': { mark: '~', meaning: 'dry run' },
+  rejected: { mark: 'x', meaning: 'rejected' },
+  unknown: { mark: '?', meaning: 'not logged' },
+};
+
+/** The rate of writes from first to last, between those two times. */
+export function activityLine(layout: Layout, { timeline, firstSeen, lastSeen }: Incident): string[] {
+  const buckets = Math.max(0, ...timeline.writes.map((lane) => lane.length));
+  if (buckets < 2) return [];
+  const sameDay = firstSeen.slice(0, 10) === lastSeen.slice(0, 10);
+  const [from = '', to = ''] = [firstSeen, lastSeen].map((time) =>
+    sameDay ? formatTime(time).slice(11) : formatTime(time).slice(5, 16),
+  );
+  // Every bar holds the same number of buckets, or a steady fight would seem to come in waves.
+  const perBar = Math.ceil(buckets / Math.min(MAX_BARS, layout.rowWidth - from.length - to.length - 2));
+  const totals = Array.from({ length: Math.ceil(buckets / perBar) }, (_, bar) =>
+    timeline.writes.flatMap((lane) => lane.slice(bar * perBar, (bar + 1) * perBar)).reduce((a, b) => a + b, 0),
+  );
+  const peak = Math.max(...totals);
+  const bars = totals.map((total) => (total ? BARS[Math.ceil((total / peak) * BARS.length) - 1] : '·'));
+  return [`${layout.style.dim(from)} ${bars.join('')} ${layout.style.dim(to)}`];
+}
+
+/** The latest writes in order, one lane for each actor, which shows who answers whom. */
+export function turnLines(layout: Layout, { evidence, actors }: Incident): string[] {
+  const turns = evidence.slice(-MAX_TURNS);
+  if (turns.length < 2) return [];
+  const nameWidth = layout.rowWidth - 2 * turns.length - 1;
+  const lanes = actors.map(({ name }, actor) => {
+    const marks = turns.map((turn) => (turn.actor === actor ? markOf(layout, turn) : layout.style.dim('·')));
+    return `${marks.join(' ')}  ${shorten(name, nameWidth)}`;
+  });
+  const meanings = turns
+    .filter((turn) => !isLabelled(turn))
+    .map((turn) => `${plainMark(turn)} ${turn.outcome === 'changed' ? turn.verb : MARKS[turn.outcome].meaning}`);
+  return meanings.length ? [...lanes, layout.style.dim(`(${[...new Set(meanings)].join(', ')})`)] : lanes;
+}
+
+function isLabelled(turn: Evidence): turn is Evidence & { value: string } {
+  return turn.value !== undefined && turn.outcome === 'changed';
+}
+
+function plainMark({ verb, outcome }: Evidence): string {
+  return outcome === 'changed' && verb.startsWith('delete') ? '-' : MARKS[outcome].mark;
+}
+
+function markOf(layout: Layout, turn: Evidence): string {
+  return isLabelled(turn) ? paintLabel(layout, turn.value) : plainMark(turn);
+}
