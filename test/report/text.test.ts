@@ -1,0 +1,113 @@
+import { stripVTControlCharacters } from 'node:util';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { renderIncident, renderList, renderText } from '../../src/report/text.js';
+import { aggregatedRoles, hostileIncident, incident, report } from '../support/incidents.js';
+
+const render = (document, width = 100) => renderText(document, { colour: false, width });
+const squeezed = (document) => render(document).replace(/\s+/g, ' ');
+const everyView = (incidents, options) => [
+  renderText(report(incidents), options),
+  renderList(incidents, options),
+  renderIncident(incidents[0], options),
+];
+
+test('a group says what, who, how often, at what cost, why, and what ends it', () => {
+  const one = incident();
+  const text = squeezed(report([one]));
+  for (const expected of [
+    'WARNING ping-pong · autoscaled-replicas',
+    'deployments.apps shop/web',
+    one.summary,
+    '.spec.replicas A 2 set by Argo CD application web B 4 set by the HorizontalPodAutoscaler',
+    'A · A · A · A · Argo CD application web · B · B · B · B the HorizontalPodAutoscaler',
+    '58, a round every 30 s',
+    '58 pods created and deleted',
+    '28,800 stored writes and 173 MB of log a day',
+    "25% of this log's bytes",
+    one.evidence.at(-1).auditID,
+    'Fix: Leave the replica count to the autoscaler',
+    'Caution: A change to replicas',
+  ]) {
+    expect(text).toContain(expected);
+  }
+});
+
+test('twenty groups are ranked on the first screen', () => {
+  const groups = Array.from({ length: 20 }, (_, i) =>
+    incident({ groupId: `g${i}`, object: { name: `app-${i}` }, severity: i === 7 ? 'critical' : 'warning', rounds: 3 }),
+  );
+  const screen = render(report(groups), 80).split('\n').slice(0, 25);
+  expect(screen[0]).toBe('20 incidents: 1 critical, 19 warning');
+  expect(screen.filter((line) => /^ ?\d+ .*shop\/app-/.test(line))).toHaveLength(20);
+  expect(screen.find((line) => line.startsWith(' 1 '))).toMatch(/critical.*app-7/);
+});
+
+test('forty objects in a group take little more room than one, and their counts add up', () => {
+  const effects = [{ type: 'conflicts', count: 30, text: '30 conflicts' }];
+  const [one, forty] = [1, 40].map((count) => render(report(aggregatedRoles(count, { effects }))));
+  expect(forty.split('\n').length - one.split('\n').length).toBeLessThan(8);
+  expect(forty).toContain('and 35 more objects');
+  expect(forty).toContain('1,200 conflicts');
+});
+
+test.each([40, 60, 80, 120])('at %i columns prose fits and code is untouched', (width) => {
+  const code = `kubectl apply -f - <<'EOF'\nmetadata:\n  name: ${'long-'.repeat(40)}\n\nEOF`;
+  const fixes = [{ title: 'Apply', steps: [{ text: 'Run:', code: { language: 'shell', text: code } }] }];
+  const incidents = [incident({ fixes, object: { name: '名前'.repeat(60) } }), ...aggregatedRoles(2)];
+  const views = everyView(incidents, { colour: false, width });
+  expect(views[0]).toContain(`\n${code}\n`);
+  const prose = views.flatMap((view) => view.replace(code, '').split('\n'));
+  expect(prose.filter((line) => stringWidth(line) > width)).toEqual([]);
+});
+
+test('colour changes nothing but colour', () => {
+  const incidents = [incident(), ...aggregatedRoles(2)];
+  const [plain, coloured] = [false, true].map((colour) => everyView(incidents, { colour, width: 80 }).join(''));
+  expect(coloured).not.toBe(plain);
+  expect(stripVTControlCharacters(coloured)).toBe(plain);
+});
+
+test('text from the log can neither steer the terminal nor forge a line', () => {
+  const text = '\u001b]0;x\u0007\u009b2J\u202e\rX\nFORGED';
+  const hostile = { ...hostileIncident(text), fixes: hostileIncident(text.replace('\n', '')).fixes };
+  const document = report([hostile, incident()], { blindSpots: { text } });
+  Object.assign(document.stats, { skipped: { [text]: 1 }, ignored: { [text]: 1 } });
+  const output = [render(document), ...everyView([hostile], { colour: false, width: 120 })].join('');
+  expect(output.replaceAll('\n', '')).not.toMatch(/\p{C}/u);
+  expect(output).not.toMatch(/^\s*FORGED/m);
+});
+
+test('with no incident it says what was read and over what time', () => {
+  expect(squeezed(report([]))).toContain(
+    'No incidents found. Read 4,500 events (1,000 writes, 5.4 MB) covering 60 min of cluster prod, 2026-03-02 09:00:00 to 10:00:00 UTC.',
+  );
+});
+
+test('a log without writes is not called healthy', () => {
+  const document = report([]);
+  Object.assign(document.stats, { writes: 0, storedWrites: 0, bodies: { examined: 0, missing: 0 } });
+  expect(render(document)).toMatch(/^No writes to examine\./);
+});
+
+test('it accounts for the bill and for all it left out', () => {
+  const auditPolicyRule = '- level: RequestResponse\n  verbs: [create, update, patch]';
+  const document = report([incident()], { hidden: 3, blindSpots: { text: '40% had no body.', auditPolicyRule } });
+  Object.assign(document.stats, { skipped: { malformed: 2 }, ignored: { leases: 1500 }, duplicates: 7, evicted: 9 });
+  document.bill.groups[0].pricePerMonth = 2.59;
+  document.bill.unexplained.pricePerMonth = 7.8;
+  const text = squeezed(document);
+  for (const expected of [
+    '--namespace hid 3 incidents',
+    'of log a day, 2.59 a month',
+    'Unexplained: 75% of the log (5.2 MB), 75% of stored writes, 7.80 a month',
+    '2 malformed',
+    '1,500 leases',
+    '7 writes seen again',
+    '9 idle objects',
+    '40% had no body.',
+  ]) {
+    expect(text).toContain(expected);
+  }
+  expect(render(document)).toContain(`\n${auditPolicyRule}\n`);
+});
