@@ -19,6 +19,7 @@ const withoutSchemas = {
 await build({
   entryPoints: {
     report: 'src/web/report.tsx',
+    dashboard: 'src/web/dashboard/main.tsx',
     style: 'src/web/styles/index.css',
     icon: 'src/web/icon.svg',
   },

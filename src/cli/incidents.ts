@@ -20,6 +20,7 @@ interface ShowFlags {
 const INCIDENT_RENDERERS = {
   text: async (incident) => (await import('../report/text.js')).renderIncident(incident, terminalOptions()),
   json: async (incident) => renderJson({ version: 1, incidents: [incident] } satisfies Report),
+  markdown: async (incident) => `${(await import('../report/markdown/bug-report.js')).bugReport([incident])}\n`,
 } satisfies Record<string, (incident: Incident) => Promise<string>>;
 
 async function list({ db: path, format, cluster, ...filter }: ListFlags): Promise<void> {

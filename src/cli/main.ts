@@ -6,6 +6,7 @@ import { UsageError } from '../errors.js';
 import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
 import { addIncidentsCommand } from './incidents.js';
+import { addServeCommand } from './serve.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -24,6 +25,7 @@ const program = new Command('kubeflap')
 
 addAnalyzeCommand(program);
 addIncidentsCommand(program);
+addServeCommand(program);
 
 try {
   await program.parseAsync();

@@ -11,7 +11,7 @@ import { type Route, useRoute } from './route.js';
 const report = JSON.parse(document.getElementById('report')?.textContent ?? '') as Report;
 
 function ReportOverview({ route }: { route: Route }): JSX.Element {
-  const overview = useMemo(() => overviewOf(report, route, route.page), [route]);
+  const overview = useMemo(() => overviewOf(report, route), [route]);
   return <OverviewPage overview={overview} route={route} />;
 }
 

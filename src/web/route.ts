@@ -1,11 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import { FILTER_KEYS, type Filter } from '../report/html/filter.js';
+import { FILTER_KEYS } from '../report/html/filter.js';
+import type { Route } from '../report/html/views.js';
 
-/** All that a view depends on. It lives after the `#`, so that links work in a saved file too. */
-export interface Route extends Filter {
-  incident?: string;
-  page?: string;
-}
+export type { Route };
 
 const KEYS = [...FILTER_KEYS, 'page', 'incident'] as const;
 
@@ -13,6 +10,7 @@ export function queryOf(route: Route): string {
   return new URLSearchParams(KEYS.flatMap((key) => (route[key] ? [[key, route[key]]] : []))).toString();
 }
 
+/** The route lives after the `#`, so that links work in a saved file too. */
 export function linkTo(route: Route): string {
   return `#${queryOf(route)}`;
 }

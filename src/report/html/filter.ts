@@ -28,7 +28,7 @@ export function applyFilter<T extends Incident>(incidents: readonly T[], filter:
   const words = filter.q?.toLowerCase().match(/\S+/g) ?? [];
   return incidents.filter((incident) => {
     if (filter.groupId && incident.groupId !== filter.groupId) return false;
-    if (FACET_NAMES.some((name) => filter[name] && FACETS[name](incident) !== filter[name])) return false;
+    if (FACET_NAMES.some((name) => filter[name] !== undefined && FACETS[name](incident) !== filter[name])) return false;
     const text = words.length > 0 ? searchableText(incident) : '';
     return words.every((word) => text.includes(word));
   });

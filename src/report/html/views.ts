@@ -11,12 +11,22 @@ const CHART_BUCKETS = 90;
 const SPARKLINE_BUCKETS = 30;
 const WRITERS_SHOWN = 6;
 
+/** All that a view depends on. */
+export interface Route extends Filter {
+  incident?: string;
+  page?: string;
+}
+
+/** How many of some incidents are acknowledged, and how many silenced. Only the dashboard knows. */
+export type CountMuted = (incidents: Incident[]) => Record<'acknowledged' | 'silenced', number>;
+
 /** A group, shown by its worst incident. */
 export interface Row {
   worst: Incident;
   size: number;
   writes: number;
   activity: number[];
+  muted?: ReturnType<CountMuted>;
 }
 
 export interface Overview {
@@ -47,18 +57,19 @@ function sum<T>(items: readonly T[], amount: (item: T) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);
 }
 
-function listing(incidents: readonly Incident[], filter: Filter, wantedPage: string | undefined): Overview['listing'] {
-  const matching = applyFilter(incidents, filter);
+function listing(incidents: readonly Incident[], route: Route, countMuted?: CountMuted): Overview['listing'] {
+  const matching = applyFilter(incidents, route);
   // Inside one group, each incident gets a row.
-  const groups = filter.groupId ? matching.map((incident): [Incident] => [incident]) : groupIncidents(matching);
+  const groups = route.groupId ? matching.map((incident): [Incident] => [incident]) : groupIncidents(matching);
   const pages = Math.max(1, Math.ceil(groups.length / ROWS_PER_PAGE));
-  const page = Math.max(1, Math.min(Math.trunc(Number(wantedPage)) || 1, pages));
+  const page = Math.max(1, Math.min(Math.trunc(Number(route.page)) || 1, pages));
   const axis = axisOver(incidents, SPARKLINE_BUCKETS);
   const rows = groups.slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE).map((group) => ({
     worst: group[0],
     size: group.length,
     writes: sum(group, ({ writes }) => writes),
     activity: writesOn(axis, group),
+    muted: countMuted?.(group),
   }));
   return { rows, page, pages, groups: groups.length, incidents: matching.length };
 }
@@ -84,8 +95,8 @@ function writersIn(incidents: readonly Incident[]): Overview['writers'] {
   return [...writers.values()].sort((a, b) => b.writes - a.writes);
 }
 
-/** The report's incidents come worst first. `page` is as a link gives it; the nearest that exists is shown. */
-export function overviewOf(report: Report, filter: Filter, page?: string): Overview {
+/** The report's incidents come worst first. For a page that does not exist, the nearest is shown. */
+export function overviewOf(report: Report, route: Route, countMuted?: CountMuted): Overview {
   const { incidents, stats, bill, blindSpots, hidden } = report;
   const open = incidents.filter(({ status }) => status === 'open');
   const openGroups = { critical: 0, warning: 0, info: 0 };
@@ -100,7 +111,7 @@ export function overviewOf(report: Report, filter: Filter, page?: string): Overv
     rate: rate(report),
     writers: (stats?.writers ?? writersIn(incidents)).slice(0, WRITERS_SHOWN),
     facets: facetValues(incidents),
-    listing: listing(incidents, filter, page),
+    listing: listing(incidents, route, countMuted),
     stats,
     bill,
     blindSpots,

@@ -46,13 +46,12 @@ function Verdict({ detail: { incident, groupSize } }: { detail: Detail }): JSX.E
 interface PageProps {
   detail: Detail | null;
   route: Route;
-  /** What the dashboard adds: badges and buttons beside the title, and a notice below it. */
-  badges?: ComponentChildren;
+  /** What the dashboard adds: buttons beside the title, and a notice below it. */
   actions?: ComponentChildren;
   notice?: ComponentChildren;
 }
 
-function Heading({ incident, badges, actions }: PageProps & { incident: Incident }): JSX.Element {
+function Heading({ incident, actions }: PageProps & { incident: Incident }): JSX.Element {
   const { object } = incident;
   return (
     <div class="heading with-actions">
@@ -61,7 +60,6 @@ function Heading({ incident, badges, actions }: PageProps & { incident: Incident
           <PageTitle title={objectName(object)} />
           <SeverityBadge severity={incident.severity} />
           <StateBadges incident={incident} />
-          {badges}
         </div>
         <p class="muted">
           {resourceName(object)} in cluster {object.cluster} · incident <code>{incident.id}</code>

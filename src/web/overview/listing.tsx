@@ -1,6 +1,5 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Incident } from '../../incident/incident.js';
 import { resourceName } from '../../kubernetes/identity.js';
 import type { Overview, Row } from '../../report/html/views.js';
 import { formatCount, plural } from '../../report/numbers.js';
@@ -12,15 +11,12 @@ import { Sparkline } from '../parts/sparkline.js';
 import { linkTo, type Route, replaceRoute } from '../route.js';
 import { Filters } from './filters.js';
 
-export type RowBadges = (incident: Incident) => ComponentChildren;
-
 interface ListingProps {
   overview: Overview;
   route: Route;
-  badges?: RowBadges;
 }
 
-function IncidentRow({ row, overview, route, badges }: ListingProps & { row: Row }): JSX.Element {
+function IncidentRow({ row, overview, route }: ListingProps & { row: Row }): JSX.Element {
   const { id, groupId, severity, kind, cause, object, fields, actors, periodSeconds } = row.worst;
   const where = overview.facets.cluster.length > 1 ? `${object.cluster} · ` : '';
   return (
@@ -42,7 +38,14 @@ function IncidentRow({ row, overview, route, badges }: ListingProps & { row: Row
         <div class="line muted">
           <span class="clip">{where + resourceName(object)}</span>
           <StateBadges incident={row.worst} />
-          {badges?.(row.worst)}
+          {Object.entries(row.muted ?? {}).map(
+            ([state, count]) =>
+              count > 0 && (
+                <span key={state} class="badge">
+                  {count < row.size ? `${formatCount(count)} ${state}` : state}
+                </span>
+              ),
+          )}
         </div>
       </td>
       <td>

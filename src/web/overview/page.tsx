@@ -6,7 +6,7 @@ import { RateChart, type Series } from '../parts/rate-chart.js';
 import { PageTitle } from '../parts/shell.js';
 import type { Route } from '../route.js';
 import { Coverage } from './coverage.js';
-import { Listing, type RowBadges } from './listing.js';
+import { Listing } from './listing.js';
 
 function headline({ openGroups, incidents }: Overview): string {
   const urgent = openGroups.critical + openGroups.warning;
@@ -73,12 +73,11 @@ function Traffic({ overview: { rate, writers, stats } }: { overview: Overview })
 interface PageProps {
   overview: Overview;
   route: Route;
-  badges?: RowBadges;
   /** Further cards, after the incidents. */
   children?: ComponentChildren;
 }
 
-export function OverviewPage({ overview, route, badges, children }: PageProps): JSX.Element {
+export function OverviewPage({ overview, route, children }: PageProps): JSX.Element {
   const clusters = overview.stats?.clusters ?? overview.facets.cluster;
   const where = clusters.length === 1 ? `cluster ${clusters[0]}` : plural(clusters.length, 'cluster');
   return (
@@ -93,7 +92,7 @@ export function OverviewPage({ overview, route, badges, children }: PageProps): 
       </div>
       <Tiles overview={overview} />
       <Traffic overview={overview} />
-      {overview.incidents.total > 0 && <Listing overview={overview} route={route} badges={badges} />}
+      {overview.incidents.total > 0 && <Listing overview={overview} route={route} />}
       {children}
       <Coverage overview={overview} />
     </>

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { isIPv6 } from 'node:net';
+import { type Command, InvalidArgumentError } from 'commander';
+import { safeLines } from '../report/terminal.js';
+import { databaseOption } from './incidents.js';
+
+interface ServeFlags {
+  db: string;
+  host: string;
+  port: number;
+  allowHost?: string[];
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}
+
+function parseHost(text: string): string {
+  const host = text.toLowerCase().replace(/^\[(.*)\]$/, '$1');
+  if (/^[\w.-]+$/.test(host) || isIPv6(host)) return host;
+  throw new InvalidArgumentError('Give a name or an address alone, without a scheme or port.');
+}
+
+async function serve({ db: path, host, port, allowHost = [] }: ServeFlags): Promise<void> {
+  const { checkAccess, TOKEN_VARIABLE } = await import('../server/access.js');
+  const access = { host, allowedHosts: allowHost, token: process.env[TOKEN_VARIABLE]?.trim() };
+  checkAccess(access);
+  const { openDatabase } = await import('../store/database.js');
+  const { createApp } = await import('../server/app.js');
+  const { listen } = await import('../server/listen.js');
+  const db = openDatabase(path, { create: false });
+  try {
+    const app = createApp(db, access, (error) => process.stderr.write(`kubeflap: ${safeLines(String(error.stack))}\n`));
+    const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    const listener = await listen(app, host, port);
+    process.stdout.write(`The dashboard is at ${listener.url}\n`);
+    await stopped;
+    await listener.close();
+  } finally {
+    db.close();
+  }
+}
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('show the stored incidents in a live dashboard, with a JSON API')
+    .addOption(databaseOption())
+    .option('--host <address>', 'where to listen; any but loopback needs KUBEFLAP_SERVE_TOKEN', parseHost, '127.0.0.1')
+    .option('--port <port>', '0 picks a free one', parsePort, 8484)
+    .option(
+      '--allow-host <name>',
+      'a DNS name by which browsers reach it; repeatable',
+      (name, names: string[] = []) => [...names, parseHost(name)],
+    )
+    .action(serve);
+}

@@ -1,0 +1,116 @@
+import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { z } from 'zod';
+import { Matcher } from '../alerts/matcher.js';
+import { UsageError } from '../errors.js';
+import { Diagnosis, type Incident, Kind, Severity } from '../incident/incident.js';
+import { applyFilter } from '../report/html/filter.js';
+import type { Database } from '../store/database.js';
+import { getIncident } from '../store/incidents.js';
+import {
+  acknowledge,
+  addSilence,
+  listSilences,
+  loadMuting,
+  mutingOf,
+  removeSilence,
+  unacknowledge,
+} from '../store/muting.js';
+import { listSources } from '../store/sources.js';
+import { DAY, SECOND } from '../time.js';
+
+const ListQuery = z.strictObject({
+  severity: Severity.optional(),
+  status: Diagnosis.shape.status.optional(),
+  confidence: Diagnosis.shape.confidence.optional(),
+  kind: Kind.optional(),
+  cluster: z.string().toLowerCase().optional(),
+  namespace: z.string().optional(),
+  groupId: z.string().optional(),
+  q: z.string().optional(),
+  limit: z.coerce.number().int().min(1).max(500).default(100),
+  cursor: z
+    .string()
+    .regex(/^\d{15}\./, 'expected the `next` of an earlier page')
+    .optional(),
+});
+
+const Comment = z.string().max(1000).optional();
+const NewAcknowledgement = z.strictObject({ comment: Comment });
+const NewSilence = z.strictObject({
+  matcher: Matcher,
+  durationSeconds: z
+    .int()
+    .positive()
+    .max((366 * DAY) / SECOND),
+  comment: Comment,
+});
+
+function parse<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message);
+  throw new UsageError(problems.join('; '));
+}
+
+async function jsonBody(context: Context): Promise<unknown> {
+  const text = await context.req.text();
+  try {
+    return JSON.parse(text || '{}');
+  } catch {
+    throw new UsageError('the body is not JSON');
+  }
+}
+
+/** Pages go by start and ID, not by harm or position: those change under a reader while `tail` writes. */
+function cursorOf({ firstSeen, id }: Incident): string {
+  return `${String(Date.parse(firstSeen)).padStart(15, '0')}.${id}`;
+}
+
+function page(incidents: Incident[], limit: number, cursor?: string): { incidents: Incident[]; next: string | null } {
+  const remaining = incidents
+    .map((incident) => ({ incident, key: cursorOf(incident) }))
+    .filter(({ key }) => cursor === undefined || key < cursor)
+    .sort((a, b) => (a.key < b.key ? 1 : -1));
+  const shown = remaining.slice(0, limit);
+  const next = remaining.length > limit ? shown.at(-1)?.key : undefined;
+  return { incidents: shown.map(({ incident }) => incident), next: next ?? null };
+}
+
+/** The documented API: see docs/dashboard.md. */
+export function api(db: Database, allIncidents: () => Incident[]): Hono {
+  const incidentIn = (context: Context): Incident => {
+    const incident = getIncident(db, context.req.param('id') ?? '');
+    if (!incident) throw new HTTPException(404, { message: 'no such incident' });
+    return incident;
+  };
+  return new Hono()
+    .get('/incidents', (context) => {
+      const { limit, cursor, ...filter } = parse(ListQuery, context.req.query());
+      const matching = applyFilter(allIncidents(), filter);
+      return context.json({ version: 1, total: matching.length, ...page(matching, limit, cursor) });
+    })
+    .get('/incidents/:id', (context) => {
+      const incident = incidentIn(context);
+      const { acknowledgement = null, silences } = mutingOf(loadMuting(db), incident);
+      return context.json({ incident, acknowledgement, silences });
+    })
+    .put('/incidents/:id/acknowledgement', async (context) => {
+      const { comment } = parse(NewAcknowledgement, await jsonBody(context));
+      return context.json(acknowledge(db, incidentIn(context).id, comment));
+    })
+    .delete('/incidents/:id/acknowledgement', (context) => {
+      unacknowledge(db, incidentIn(context).id);
+      return context.body(null, 204);
+    })
+    .get('/silences', (context) => context.json({ silences: listSilences(db) }))
+    .post('/silences', async (context) => {
+      const { durationSeconds, ...silence } = parse(NewSilence, await jsonBody(context));
+      return context.json(addSilence(db, { ...silence, expiresAt: Date.now() + durationSeconds * SECOND }), 201);
+    })
+    .delete('/silences/:id', (context) => {
+      if (!removeSilence(db, context.req.param('id'))) throw new HTTPException(404, { message: 'no such silence' });
+      return context.body(null, 204);
+    })
+    .get('/sources', (context) => context.json({ sources: listSources(db) }));
+}

@@ -1,0 +1,79 @@
+import type { JSX } from 'preact';
+import type { Detail } from '../../report/html/views.js';
+import { formatTime } from '../../report/numbers.js';
+import type { Handling, ShownSilence } from '../../server/live-view.js';
+import { Notice } from '../parts/badges.js';
+import { Card } from '../parts/card.js';
+import { Icon } from '../parts/icon.js';
+import { useChange } from './client.js';
+import { SilenceButton } from './silence-dialog.js';
+
+export function HandlingActions({ detail, handling }: { detail: Detail; handling: Handling }): JSX.Element {
+  const [change, failure] = useChange();
+  const path = `incidents/${encodeURIComponent(detail.incident.id)}/acknowledgement`;
+  const acknowledged = handling.acknowledgement !== undefined;
+  return (
+    <>
+      <SilenceButton detail={detail} />
+      {(acknowledged || detail.incident.status === 'open') && (
+        <button
+          type="button"
+          class={acknowledged ? undefined : 'primary'}
+          onClick={() => change(acknowledged ? 'DELETE' : 'PUT', path)}
+        >
+          {!acknowledged && <Icon name="check" />}
+          {acknowledged ? 'Unacknowledge' : 'Acknowledge'}
+        </button>
+      )}
+      {failure && <Notice tone="critical">{failure}</Notice>}
+    </>
+  );
+}
+
+function SilenceLine({ silence: { id, terms, expiresAt, comment } }: { silence: ShownSilence }): JSX.Element {
+  const [change, failure] = useChange();
+  return (
+    <>
+      <div class="notice handled">
+        <Icon name="silence" />
+        <span>
+          <b>Silenced</b> until {formatTime(expiresAt)} UTC: <code>{terms}</code> {comment && <q>{comment}</q>}
+        </span>
+        <button type="button" onClick={() => change('DELETE', `silences/${encodeURIComponent(id)}`)}>
+          End silence
+        </button>
+      </div>
+      {failure && <Notice tone="critical">{failure}</Notice>}
+    </>
+  );
+}
+
+export function HandlingNotices({ handling: { acknowledgement, silences } }: { handling: Handling }): JSX.Element {
+  return (
+    <>
+      {acknowledgement && (
+        <p class="notice handled good" role="status">
+          <Icon name="check" />
+          <span>
+            <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. No reminders are sent for it unless it
+            gets worse. {acknowledgement.comment && <q>{acknowledgement.comment}</q>}
+          </span>
+        </p>
+      )}
+      {silences.map((silence) => (
+        <SilenceLine key={silence.id} silence={silence} />
+      ))}
+    </>
+  );
+}
+
+export function Silences({ silences }: { silences: ShownSilence[] }): JSX.Element | null {
+  if (silences.length === 0) return null;
+  return (
+    <Card title="Silences">
+      {silences.map((silence) => (
+        <SilenceLine key={silence.id} silence={silence} />
+      ))}
+    </Card>
+  );
+}

@@ -1,0 +1,110 @@
+import type { JSX } from 'preact';
+import { formatBytes, formatCount, formatTime, plural } from '../../report/numbers.js';
+import type { SourceState, SourceStatus } from '../../store/sources.js';
+import { formatDuration, SECOND } from '../../time.js';
+import { Notice } from '../parts/badges.js';
+import { Card } from '../parts/card.js';
+
+/** Worst first. */
+const STATES: Record<SourceState, { label: string; tone: string }> = {
+  failing: { label: 'failing', tone: 'critical' },
+  stopped: { label: 'stopped', tone: 'warning' },
+  'no-data': { label: 'no data', tone: 'warning' },
+  'catching-up': { label: 'catching up', tone: 'info' },
+  starting: { label: 'starting', tone: 'info' },
+  live: { label: 'live', tone: 'good' },
+};
+
+function StateBadge({ state }: { state: SourceState }): JSX.Element {
+  return <span class={`badge dotted ${STATES[state].tone}`}>{STATES[state].label}</span>;
+}
+
+export function SourcesBadge({ sources }: { sources: SourceStatus[] }): JSX.Element {
+  const worst = (Object.keys(STATES) as SourceState[]).find((state) =>
+    sources.some((source) => source.state === state),
+  );
+  if (!worst) return <>Stored incidents; no live source</>;
+  const lags = sources.flatMap(({ state, lagSeconds }) => (state === 'stopped' ? [] : (lagSeconds ?? [])));
+  return (
+    <span class="line">
+      {plural(sources.length, 'source')}
+      {lags.length > 0 && `, lag ${formatDuration(Math.max(...lags) * SECOND)}`} <StateBadge state={worst} />
+    </span>
+  );
+}
+
+function troubleWith({ name, state, error, clusters }: SourceStatus): string | undefined {
+  if (state === 'failing') return `Source ${name} cannot be read: ${error}`;
+  if (state === 'no-data') return `Source ${name} has gone silent.`;
+  const silent = clusters.filter((cluster) => cluster.silent).map((cluster) => cluster.name);
+  return silent.length > 0 ? `Source ${name} has no data from ${silent.join(', ')}.` : undefined;
+}
+
+/** A quiet dashboard must not be mistaken for a quiet cluster. */
+export function SourceNotices({ sources }: { sources: SourceStatus[] }): JSX.Element | null {
+  const stopped = sources.find(({ state }) => state === 'stopped');
+  const troubles = stopped
+    ? [`No tail has run since ${formatTime(stopped.updatedAt)} UTC.`]
+    : sources.flatMap((source) => troubleWith(source) ?? []);
+  if (troubles.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      <b>Incidents may be missing or out of date.</b> {troubles.join(' ')}
+    </Notice>
+  );
+}
+
+function SourceRow({ source, now }: { source: SourceStatus; now: number }): JSX.Element {
+  const { name, type, state, lagSeconds, backlog, lastDataAt, events, late } = source;
+  const skipped = Object.entries(source.skipped);
+  return (
+    <tr>
+      <td>
+        <b>{name}</b> <span class="muted">{type}</span>
+      </td>
+      <td>
+        <StateBadge state={state} />
+      </td>
+      <td class="number">{lagSeconds === null || state === 'stopped' ? '–' : formatDuration(lagSeconds * SECOND)}</td>
+      <td class="number">
+        {backlog ? (backlog.unit === 'bytes' ? formatBytes(backlog.amount) : plural(backlog.amount, 'message')) : '–'}
+      </td>
+      <td class="number">
+        {lastDataAt ? `${formatDuration(Math.max(SECOND, now - Date.parse(lastDataAt)))} ago` : 'never'}
+      </td>
+      <td class="number">{formatCount(events)}</td>
+      <td class="number">{formatCount(late)}</td>
+      <td class="number" title={skipped.map(([reason, count]) => `${reason}: ${count}`).join('\n')}>
+        {formatCount(skipped.reduce((total, [, count]) => total + count, 0))}
+      </td>
+    </tr>
+  );
+}
+
+export function Sources({ sources, now }: { sources: SourceStatus[]; now: number }): JSX.Element | null {
+  if (sources.length === 0) return null;
+  return (
+    <Card title="Sources">
+      <div class="scroll">
+        <table class="sources">
+          <thead>
+            <tr>
+              <th>Source</th>
+              <th>State</th>
+              {['Lag', 'Unread', 'Last event', 'Events', 'Late', 'Skipped'].map((heading) => (
+                <th key={heading} class="number">
+                  {heading}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {sources.map((source) => (
+              <SourceRow key={source.name} source={source} now={now} />
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Card>
+  );
+}
