@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { globMatcher } from '../detect/ignore.js';
 import { UsageError } from '../errors.js';
 import { Diagnosis, type Incident, Kind, Severity } from '../incident/incident.js';
 import { resourceName } from '../kubernetes/identity.js';
-import { matchesGlob } from './glob.js';
 
 function oneOrMore<T extends z.ZodType>(item: T): z.ZodOptional<z.ZodUnion<readonly [T, z.ZodArray<T>]>> {
   const expected = item instanceof z.ZodEnum ? `one of ${item.options.join(', ')}` : 'text';
@@ -37,7 +37,7 @@ function matches(matcher: Matcher, subject: Subject): boolean {
     [patterns ?? []].flat().some((pattern) => {
       // Cluster names are lower-cased on the way in.
       const glob = key === 'cluster' ? pattern.toLowerCase() : pattern;
-      return subject[key as keyof Matcher]?.some((value) => matchesGlob(glob, value));
+      return subject[key as keyof Matcher]?.some(globMatcher(glob));
     }),
   );
 }

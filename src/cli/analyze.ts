@@ -13,6 +13,8 @@ interface AnalyzeFlags extends LogInputFlags {
   db?: string;
   pricePerGb?: number;
   failOn?: Severity;
+  webhook?: string;
+  alerts?: string;
 }
 
 async function loadSettings(file: string | undefined): Promise<DetectionSettings> {
@@ -30,6 +32,8 @@ async function store(file: string, incidents: Incident[]): Promise<void> {
 async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   const { since, until, cluster, namespace, pricePerGb: pricePerGB, db, failOn } = flags;
   const settings = await loadSettings(flags.config);
+  const sender = (flags.alerts ?? flags.webhook) === undefined ? undefined : await import('./send-alerts.js');
+  const receivers = sender?.loadReceivers(flags.alerts, flags.webhook);
   const source = openLogInput(paths, flags);
   // A file that cannot be the database is refused before a long read, and a failed read creates none.
   if (db && existsSync(db)) await store(db, []);
@@ -39,6 +43,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   process.stdout.write(await RENDERERS[flags.format](report));
   if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))
     process.exitCode = 1;
+  if (receivers) await sender?.sendAndReport(receivers, report.incidents);
 }
 
 export function addAnalyzeCommand(program: Command): void {
@@ -52,6 +57,8 @@ export function addAnalyzeCommand(program: Command): void {
       new Option('--format <format>', 'how to print the report').choices(Object.keys(RENDERERS)).default('text'),
     )
     .option('--db <file>', 'also store the incidents in this SQLite database', parseName)
+    .option('--webhook <url>', 'also post the findings to this JSON webhook')
+    .option('--alerts <file>', 'also send the findings to the receivers of this pipeline file')
     .option('--config <file>', 'ignore rules and thresholds, in YAML')
     .option('--price-per-gb <price>', 'what a GB of audit log costs you, to put a price on each fight', parsePrice)
     .addOption(

@@ -2,8 +2,10 @@ import { type Command, Option } from 'commander';
 import { type Incident, Kind, Severity } from '../incident/incident.js';
 import type { Report } from '../incident/report.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
+import type { AlertStatus } from '../store/alert-status.js';
 import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
 import type { IncidentFilter } from '../store/incidents.js';
+import { addMutingCommands } from './muting.js';
 import { parseTime } from './options.js';
 
 interface ListFlags extends IncidentFilter {
@@ -18,10 +20,12 @@ interface ShowFlags {
 
 /** The values of `incidents show --format`. */
 const INCIDENT_RENDERERS = {
-  text: async (incident) => (await import('../report/text.js')).renderIncident(incident, terminalOptions()),
-  json: async (incident) => renderJson({ version: 1, incidents: [incident] } satisfies Report),
+  text: async (incident, alerts) =>
+    (await import('../report/text.js')).renderIncident(incident, terminalOptions()) +
+    (await import('../alerts/status-text.js')).renderAlertStatus(alerts, terminalOptions()),
+  json: async (incident, alerts) => renderJson({ ...({ version: 1, incidents: [incident] } satisfies Report), alerts }),
   markdown: async (incident) => `${(await import('../report/markdown/bug-report.js')).bugReport([incident])}\n`,
-} satisfies Record<string, (incident: Incident) => Promise<string>>;
+} satisfies Record<string, (incident: Incident, alerts: AlertStatus) => Promise<string>>;
 
 async function list({ db: path, format, cluster, ...filter }: ListFlags): Promise<void> {
   const { withDatabase } = await import('../store/database.js');
@@ -39,8 +43,12 @@ async function list({ db: path, format, cluster, ...filter }: ListFlags): Promis
 async function show(id: string, { db: path, format }: ShowFlags): Promise<void> {
   const { withDatabase } = await import('../store/database.js');
   const { findIncident } = await import('../store/incidents.js');
-  const incident = withDatabase(path, { create: false }, (db) => findIncident(db, id.trim().toLowerCase()));
-  process.stdout.write(await INCIDENT_RENDERERS[format](incident));
+  const { alertStatus } = await import('../store/alert-status.js');
+  const [incident, alerts] = withDatabase(path, { create: false }, (db) => {
+    const found = findIncident(db, id.trim().toLowerCase());
+    return [found, alertStatus(db, found)] as const;
+  });
+  process.stdout.write(await INCIDENT_RENDERERS[format](incident, alerts));
 }
 
 export function databaseOption(): Option {
@@ -71,4 +79,5 @@ export function addIncidentsCommand(program: Command): void {
       new Option('--format <format>', 'how to print it').choices(Object.keys(INCIDENT_RENDERERS)).default('text'),
     )
     .action(show);
+  addMutingCommands(incidents, databaseOption);
 }

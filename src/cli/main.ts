@@ -7,6 +7,7 @@ import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
 import { addIncidentsCommand } from './incidents.js';
 import { addServeCommand } from './serve.js';
+import { addTestAlertCommand } from './test-alert.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -26,6 +27,7 @@ const program = new Command('kubeflap')
 addAnalyzeCommand(program);
 addIncidentsCommand(program);
 addServeCommand(program);
+addTestAlertCommand(program);
 
 try {
   await program.parseAsync();

@@ -40,6 +40,13 @@ export function openDatabase(path: string, { create }: OpenOptions): Database {
   }
 }
 
+/** A database that lasts as long as its connection. */
+export function openMemoryDatabase(): Database {
+  const db = new Sqlite(':memory:');
+  migrate(db, ':memory:');
+  return db;
+}
+
 /** Runs `work` on a database that is closed afterwards. */
 export function withDatabase<T>(path: string, options: OpenOptions, work: (db: Database) => T): T {
   const db = openDatabase(path, options);

@@ -1,0 +1,38 @@
+import { formatTime, plural } from '../report/numbers.js';
+import { safeText, type TerminalOptions } from '../report/terminal.js';
+import { Layout } from '../report/text/layout.js';
+import type { AlertStatus } from '../store/alert-status.js';
+import type { Delivery } from '../store/outbox.js';
+import { formatMatcher } from './matcher.js';
+import type { Silence } from './muting.js';
+
+function remark(comment: string | undefined): string {
+  return comment ? `: ${comment}` : '';
+}
+
+export function describeSilence({ id, matcher, expiresAt, comment }: Silence): string {
+  return safeText(`${id}  ${formatMatcher(matcher)}  until ${formatTime(expiresAt)}${remark(comment)}`);
+}
+
+function describeDelivery({ receiver, type, createdAt, state, attempts, reason }: Delivery): string {
+  const tries = state === 'pending' && attempts > 0 ? ` after ${plural(attempts, 'attempt')}` : '';
+  const outcome = `${state}${tries}${reason ? ` (${reason})` : ''}`;
+  return `${formatTime(createdAt)}  ${type.replace('incident.', '')} to ${receiver}: ${outcome}`;
+}
+
+/** The end of `incidents show`; empty for an incident that alerting has never touched. */
+export function renderAlertStatus(
+  { acknowledgement, silences, deliveries }: AlertStatus,
+  options: TerminalOptions,
+): string {
+  const layout = new Layout(options);
+  const paint = (delivery: Delivery): string =>
+    delivery.reason ? layout.style.red(describeDelivery(delivery)) : describeDelivery(delivery);
+  const acknowledged = acknowledgement && formatTime(acknowledgement.createdAt) + remark(acknowledgement.comment);
+  const lines = [
+    ...layout.row('Alerts', deliveries.map(paint)),
+    ...layout.row('Acked', acknowledged ? [safeText(acknowledged)] : []),
+    ...layout.row('Silenced', silences.map(describeSilence)),
+  ];
+  return lines.length > 0 ? `\n${lines.join('\n')}\n` : '';
+}

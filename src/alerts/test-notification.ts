@@ -1,0 +1,23 @@
+import type { Severity } from '../incident/incident.js';
+import { isoTime } from '../time.js';
+import type { Notification } from './notification.js';
+
+/** It lists no incident, so that nothing downstream acts on a made-up one. */
+export function testNotification(severity: Severity, resolved: boolean, now: number): Notification {
+  return {
+    version: 1,
+    type: resolved ? 'test.resolved' : 'test.opened',
+    timestamp: isoTime(now),
+    alert: {
+      key: 'test',
+      status: resolved ? 'resolved' : 'firing',
+      severity,
+      title: 'kubeflap can reach this receiver',
+      startedAt: isoTime(now),
+      labels: {},
+      note: 'Somebody ran kubeflap test-alert. Nothing is wrong.',
+    },
+    incidents: [],
+    omitted: 0,
+  };
+}

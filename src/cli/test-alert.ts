@@ -1,0 +1,46 @@
+import { randomUUID } from 'node:crypto';
+import { type Command, Option } from 'commander';
+import { testNotification } from '../alerts/test-notification.js';
+import { UsageError } from '../errors.js';
+import { Severity } from '../incident/incident.js';
+
+interface TestAlertFlags {
+  pipeline?: string;
+  webhook?: string;
+  receiver?: string;
+  severity: Severity;
+  resolve?: boolean;
+}
+
+async function testAlert({ pipeline, webhook, receiver, severity, resolve = false }: TestAlertFlags): Promise<void> {
+  if (pipeline === undefined && webhook === undefined) throw new UsageError('give --pipeline FILE or --webhook URL');
+  const { loadReceivers } = await import('./send-alerts.js');
+  const { toDestination } = await import('../alerts/receivers/index.js');
+  const { send } = await import('../alerts/send.js');
+
+  const all = loadReceivers(pipeline, webhook).receivers.map(toDestination);
+  const chosen = all.filter(({ name }) => receiver === undefined || name === receiver);
+  if (chosen.length === 0) {
+    throw new UsageError(`no receiver is called ${receiver}; there are: ${all.map(({ name }) => name).join(', ')}`);
+  }
+  const notification = testNotification(severity, resolve, Date.now());
+  const attempts = chosen.map(async (destination) => {
+    const result = await send(destination, notification, `msg_${randomUUID()}`);
+    const delivered = result.outcome === 'delivered';
+    process.stdout.write(`${destination.name}: ${result.outcome}${delivered ? '' : ` (${result.reason})`}\n`);
+    if (!delivered) process.exitCode = 2;
+  });
+  await Promise.all(attempts);
+}
+
+export function addTestAlertCommand(program: Command): void {
+  program
+    .command('test-alert')
+    .description('send a test alert to each receiver, whatever its route')
+    .option('--pipeline <file>', 'the pipeline file that lists the receivers')
+    .option('--webhook <url>', 'a JSON webhook')
+    .option('--receiver <name>', 'send only to this receiver')
+    .addOption(new Option('--severity <severity>', "the alert's severity").choices(Severity.options).default('warning'))
+    .option('--resolve', 'end the test alert')
+    .action(testAlert);
+}

@@ -1,0 +1,16 @@
+import type { Acknowledgement, Silence } from '../alerts/muting.js';
+import type { Incident } from '../incident/incident.js';
+import type { Database } from './database.js';
+import { loadMuting, mutingOf } from './muting.js';
+import { type Delivery, Outbox } from './outbox.js';
+
+/** Who has been told about an incident, and what keeps it quiet. */
+export interface AlertStatus {
+  acknowledgement?: Acknowledgement;
+  silences: Silence[];
+  deliveries: Delivery[];
+}
+
+export function alertStatus(db: Database, incident: Incident): AlertStatus {
+  return { ...mutingOf(loadMuting(db), incident), deliveries: new Outbox(db).deliveriesFor(incident.id) };
+}
