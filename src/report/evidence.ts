@@ -1,5 +1,8 @@
 import type { Evidence, Incident, Outcome } from '../incident/incident.js';
 
+/** The engine keeps 8 first writes to 32 latest, and the store keeps that proportion when it merges. */
+const SHARE_OF_FIRST_WRITES = 1 / 5;
+
 const OUTCOMES: Record<Outcome, string> = {
   changed: 'changed the object',
   'no-op': 'changed nothing',
@@ -18,9 +21,6 @@ export function describeOutcome({ outcome, verb, value }: Evidence): string {
 /** The evidence as one run of writes, or as the first and the latest when those in between were left out. */
 export function evidenceRuns({ evidence, writes }: Incident): Evidence[][] {
   if (writes <= evidence.length || evidence.length < 2) return [evidence];
-  // An incident does not record where the cut is; the longest pause is the best sign of it.
-  const times = evidence.map(({ time }) => Date.parse(time));
-  const pauses = times.slice(1).map((time, index) => time - (times[index] ?? time));
-  const cut = pauses.indexOf(Math.max(...pauses)) + 1;
+  const cut = Math.ceil(evidence.length * SHARE_OF_FIRST_WRITES);
   return [evidence.slice(0, cut), evidence.slice(cut)];
 }

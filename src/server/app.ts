@@ -4,6 +4,7 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { UsageError } from '../errors.js';
 import { type Asset, readAsset } from '../report/html/assets.js';
+import { pageData } from '../report/html/page-data.js';
 import type { Database } from '../store/database.js';
 import { type Access, ownPagesOnly, requireToken } from './access.js';
 import { api } from './api.js';
@@ -73,7 +74,9 @@ export function createApp(db: Database, access: Access, onFailure: (error: Error
     }),
   );
   const incidents = cachedIncidents(db);
-  app.get('/view', (context) => context.json(liveView(db, incidents(), context.req.query())));
+  app.get('/view', (context) =>
+    context.body(pageData(liveView(db, incidents(), context.req.query())), 200, { 'Content-Type': 'application/json' }),
+  );
   app.route('/api/v1', api(db, incidents));
 
   app.notFound((context) => context.json({ error: 'no such route' }, 404));

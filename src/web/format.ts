@@ -1,3 +1,4 @@
+import type { Incident } from '../incident/incident.js';
 import type { ObjectId } from '../kubernetes/identity.js';
 import { formatTime } from '../report/numbers.js';
 import { isoTime } from '../time.js';
@@ -15,4 +16,14 @@ export function clock(time: string | number): string {
 /** `shop/web` */
 export function objectName({ namespace, name }: ObjectId): string {
   return namespace ? `${namespace}/${name}` : name;
+}
+
+/** An actor's name where it stands alone. Only the article is ours to capitalize. */
+export function actorName(actor: { name: string } | undefined): string {
+  return actor?.name.replace(/^the /, 'The ') ?? '';
+}
+
+/** The date, for a time in an incident that spans several: `03-02 `. */
+export function dayWithin({ firstSeen, lastSeen }: Incident, time: string): string {
+  return firstSeen.slice(0, 10) === lastSeen.slice(0, 10) ? '' : `${time.slice(5, 10)} `;
 }

@@ -3,17 +3,13 @@ import { html, raw } from 'hono/html';
 import type { Report } from '../../incident/report.js';
 import { renderMarkdown } from '../markdown/report.js';
 import { readAsset } from './assets.js';
+import { pageData } from './page-data.js';
 
 /** The fallback is for reading a little, not for doubling the size of the file. */
 const INCIDENTS_IN_FALLBACK = 50;
 
 function hashSource(content: string): string {
   return `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
-}
-
-/** Without a `<`, nothing in the data can end its element or open a comment. */
-function embeddedJson(value: unknown): string {
-  return JSON.stringify(value).replaceAll('<', '\\u003c');
 }
 
 /** One file that needs no other. Its policy allows its own script and style, and no request at all. */
@@ -44,7 +40,7 @@ export function renderHtml(report: Report): string {
 <p>This viewer blocks scripts, so here is the report as text, up to its ${INCIDENTS_IN_FALLBACK} worst incidents. Save the file and open it in a browser for the rest.</p>
 <pre>${fallback}</pre>
 </div></div>
-<script type="application/json" id="report">${raw(embeddedJson(report))}</script>
+<script type="application/json" id="report">${raw(pageData(report))}</script>
 <script>${raw(script)}</script>
 </body>
 </html>`}\n`;

@@ -3,12 +3,14 @@ import { useState } from 'preact/hooks';
 import type { Incident } from '../../incident/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
 import { formatCount } from '../../report/numbers.js';
+import { actorName, dayWithin } from '../format.js';
 import { Card } from '../parts/card.js';
 import { WriteMark } from './mark.js';
 
 const ROWS_AT_FIRST = 8;
 
-export function EvidenceTable({ incident: { evidence, actors, writes } }: { incident: Incident }): JSX.Element | null {
+export function EvidenceTable({ incident }: { incident: Incident }): JSX.Element | null {
+  const { evidence, actors, writes } = incident;
   const [expanded, setExpanded] = useState(false);
   if (evidence.length === 0) return null;
   const extent = evidence.length < writes ? `the first and latest of ${formatCount(writes)} writes` : 'every write';
@@ -27,9 +29,9 @@ export function EvidenceTable({ incident: { evidence, actors, writes } }: { inci
           <tbody>
             {evidence.slice(0, expanded ? undefined : ROWS_AT_FIRST).map((write, index) => (
               <tr key={index}>
-                <td title={write.time}>{write.time.slice(11, -1)}</td>
+                <td>{dayWithin(incident, write.time) + write.time.slice(11, -1)}</td>
                 <td class="fill">
-                  <span class="clip">{actors[write.actor]?.name}</span>
+                  <span class="clip">{actorName(actors[write.actor])}</span>
                 </td>
                 <td>
                   <span class="line">

@@ -4,6 +4,7 @@ import { describeOutcome } from '../../report/evidence.js';
 
 const COLOURS = 6;
 const SYMBOLS: Record<Outcome, string> = { changed: '•', 'no-op': '=', 'dry-run': '~', rejected: '×', unknown: '?' };
+const LIFE_COLOURS: Record<string, string> = { '+': 'value-2', '−': 'value-3' };
 
 /** The class that gives a value its colour. Its letter always goes with it, so colour carries nothing alone. */
 export function colourOf(label: string): string {
@@ -24,7 +25,11 @@ export function WriteMark({ write }: { write: Evidence }): JSX.Element {
   const symbol = symbolOf(write);
   return (
     <span class="line" title={`${write.time} ${write.verb}: ${describeOutcome(write)}`}>
-      {symbol === write.value ? <ValueMark label={symbol} /> : <span class={`mark ${write.outcome}`}>{symbol}</span>}
+      {symbol === write.value ? (
+        <ValueMark label={symbol} />
+      ) : (
+        <span class={`mark symbol ${write.outcome} ${LIFE_COLOURS[symbol] ?? ''}`}>{symbol}</span>
+      )}
     </span>
   );
 }

@@ -18,12 +18,17 @@ import { Actors, Cost, Effects } from './sidebar.js';
 import { Timeline } from './timeline.js';
 import { Values } from './values.js';
 
+function withPathAsCode({ summary, fields: [field] }: Incident): ComponentChildren {
+  if (!field) return summary;
+  return summary.split(field.path).map((prose, index) => [index > 0 && <code key={index}>{field.path}</code>, prose]);
+}
+
 function Verdict({ detail: { incident, groupSize } }: { detail: Detail }): JSX.Element {
   const { kind, cause, writes, periodSeconds, firstSeen, lastSeen, groupId } = incident;
   const others = <a href={linkTo({ groupId })}>{plural(groupSize - 1, 'more incident')}</a>;
   return (
     <section class="card verdict" aria-label="Summary">
-      <p class="lead">{incident.summary}</p>
+      <p class="lead">{withPathAsCode(incident)}</p>
       {incident.notes.map((note) => (
         <p key={note} class="muted">
           {note}
@@ -32,7 +37,7 @@ function Verdict({ detail: { incident, groupSize } }: { detail: Detail }): JSX.E
       <Facts
         facts={[
           ['Kind', kind],
-          ['Cause', cause ?? 'unknown'],
+          ['Cause', cause],
           ['Writes', formatCount(writes)],
           ['One round', periodSeconds !== null && formatDuration(periodSeconds * SECOND)],
           ['Seen', formatTimeRange(firstSeen, lastSeen)],

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { Incident, Load } from '../../incident/incident.js';
 import type { Detail } from '../../report/html/views.js';
 import { formatBytes, formatCount, formatMoney, formatShare } from '../../report/numbers.js';
+import { actorName } from '../format.js';
 import { Card, Facts } from '../parts/card.js';
 
 export function Effects({ incident: { effects } }: { incident: Incident }): JSX.Element | null {
@@ -17,12 +18,13 @@ export function Effects({ incident: { effects } }: { incident: Incident }): JSX.
   );
 }
 
-export function Cost({ detail: { incident, groupBill } }: { detail: Detail }): JSX.Element {
+export function Cost({ detail: { incident, groupBill } }: { detail: Detail }): JSX.Element | null {
   const loads: [string, Load][] = [
     ['Own', incident.cost.own],
     ['Effects', incident.cost.effects],
     ['A day at this rate', incident.cost.perDay],
   ];
+  if (loads.every(([, load]) => load.storedWrites === 0 && load.logBytes === 0)) return null;
   const price = groupBill?.pricePerMonth;
   return (
     <Card title="Cost">
@@ -61,7 +63,7 @@ export function Actors({ incident: { actors } }: { incident: Incident }): JSX.El
     <Card title="Actors">
       {actors.map(({ name, manager, username, userAgent, pod }, index) => (
         <div key={index} class="actor">
-          <h3>{name}</h3>
+          <h3>{actorName({ name })}</h3>
           <Facts
             facts={[
               ['Manager', manager],

@@ -3,8 +3,8 @@ import type { Evidence } from '../../incident/incident.js';
 // In pixels.
 export const LANE_HEIGHT = 52;
 const MARK_PITCH = 22;
-const MARGIN = 30;
-const BREAK_WIDTH = 84;
+const MARGIN = 42;
+const BREAK_WIDTH = 80;
 const TICK_SPACING = 110;
 
 export interface Placed {

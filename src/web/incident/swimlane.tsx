@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Incident } from '../../incident/incident.js';
 import { evidenceRuns } from '../../report/evidence.js';
 import { formatCount, plural } from '../../report/numbers.js';
-import { clock } from '../format.js';
+import { actorName, clock, dayWithin } from '../format.js';
 import { colourOf, WriteMark } from './mark.js';
 import { LANE_HEIGHT, layOut, type Placed } from './swimlane-layout.js';
 
@@ -51,7 +51,7 @@ function Track({ incident, available }: { incident: Incident; available: number 
       )}
       {ticks.map(({ write, x }) => (
         <span key={x} class="tick" style={{ left: `${x}px` }}>
-          {clock(write.time)}
+          {dayWithin(incident, write.time) + clock(write.time)}
         </span>
       ))}
     </div>
@@ -75,7 +75,7 @@ export function Swimlane({ incident }: { incident: Incident }): JSX.Element {
       <div>
         {incident.actors.map(({ name, writes }, index) => (
           <div key={index} class="lane-name" style={{ height: `${LANE_HEIGHT}px` }} title={name}>
-            <b class="clip">{name}</b>
+            <b class="clip">{actorName({ name })}</b>
             <span class="clip muted">{writes !== undefined && plural(writes, 'write')}</span>
           </div>
         ))}

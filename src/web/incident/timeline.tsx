@@ -3,8 +3,9 @@ import type { Evidence, Incident } from '../../incident/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
 import { plural } from '../../report/numbers.js';
 import { formatDuration, SECOND } from '../../time.js';
-import { dateTime } from '../format.js';
+import { actorName, dateTime } from '../format.js';
 import { Card } from '../parts/card.js';
+import { Path } from '../parts/path.js';
 import { Sparkline } from '../parts/sparkline.js';
 import { symbolOf, WriteMark } from './mark.js';
 import { Swimlane } from './swimlane.js';
@@ -34,10 +35,15 @@ function WholeFight({ incident: { actors, timeline, firstSeen, lastSeen } }: { i
   const most = Math.max(1, ...timeline.writes.flat());
   return (
     <div class="whole">
-      <h3>From start to end</h3>
+      <h3>
+        From start to end{' '}
+        <span class="muted">
+          up to {plural(most, 'write')} per {formatDuration(timeline.bucketSeconds * SECOND)}
+        </span>
+      </h3>
       {timeline.writes.map((writes, index) => (
         <div key={index} class="lanes">
-          <span class="clip muted">{actors[index]?.name}</span>
+          <span class="clip muted">{actorName(actors[index])}</span>
           <Sparkline values={writes} most={most} />
         </div>
       ))}
@@ -45,9 +51,6 @@ function WholeFight({ incident: { actors, timeline, firstSeen, lastSeen } }: { i
         <span />
         <p class="scale muted">
           <span>{dateTime(firstSeen)}</span>
-          <span>
-            up to {plural(most, 'write')} per {formatDuration(timeline.bucketSeconds * SECOND)}
-          </span>
           <span>{dateTime(lastSeen)} UTC</span>
         </p>
       </div>
@@ -59,7 +62,7 @@ export function Timeline({ incident }: { incident: Incident }): JSX.Element | nu
   const { evidence, fields, writes } = incident;
   if (evidence.length === 0) return null;
   return (
-    <Card title="Timeline" aside={fields[0] && <code class="clip">{fields[0].path}</code>}>
+    <Card title="Timeline" aside={fields[0] && <Path path={fields[0].path} />}>
       <Swimlane incident={incident} />
       <Legend incident={incident} />
       {writes > evidence.length && <WholeFight incident={incident} />}

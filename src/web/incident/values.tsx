@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { ContestedField, Incident } from '../../incident/incident.js';
+import { actorName } from '../format.js';
 import { Card } from '../parts/card.js';
 import { colourOf, ValueMark } from './mark.js';
 
@@ -31,12 +32,12 @@ function Field({ field: { path, values }, incident }: { field: ContestedField; i
       <div class="values">
         {values.map(({ label, setBy }, index) => {
           const [before, different, after] = parts[index] ?? [];
-          const setters = setBy.map((actor) => incident.actors[actor]?.name).join(', ');
+          const setters = setBy.map((actor) => actorName(incident.actors[actor])).join(', ');
           return (
             <figure key={label} class={colourOf(label)}>
               <figcaption>
                 <ValueMark label={label} />
-                <span>{[setters, label === '*' && 'a new value each time'].filter(Boolean).join(' · ')}</span>
+                <span>{setters}</span>
               </figcaption>
               <pre>
                 {before}

@@ -28,20 +28,21 @@ export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { over
     ['Objects forgotten to bound memory', stats.evicted],
     ['Incidents in other namespaces', hidden],
   ]);
-  const allSeen = stats.bodies.missing === 0 && 'Every write that was examined had a body.';
   return (
-    <div class="columns">
-      <Card title="Writes without bodies">
-        <p>{blindSpots?.text ?? allSeen}</p>
-        <Facts facts={figures(largestFirst(stats.bodies.missingByResource).slice(0, RESOURCES_SHOWN))} />
-        {blindSpots?.auditPolicyRule && (
-          <details>
-            <summary>The audit policy rule that logs them</summary>
-            <CodeBlock language="yaml" text={blindSpots.auditPolicyRule} />
-          </details>
-        )}
-      </Card>
-      <Card title="Input">
+    <div class="stack coverage">
+      {stats.bodies.missing > 0 && (
+        <Card title="Writes without bodies">
+          <p>{blindSpots?.text}</p>
+          <Facts facts={figures(largestFirst(stats.bodies.missingByResource).slice(0, RESOURCES_SHOWN))} />
+          {blindSpots?.auditPolicyRule && (
+            <details>
+              <summary>The audit policy rule that logs them</summary>
+              <CodeBlock language="yaml" text={blindSpots.auditPolicyRule} />
+            </details>
+          )}
+        </Card>
+      )}
+      <Card title="What was read">
         <Facts facts={[['Size', formatBytes(stats.logBytes)], ...input]} />
       </Card>
     </div>

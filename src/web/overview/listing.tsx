@@ -1,15 +1,18 @@
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
-import { resourceName } from '../../kubernetes/identity.js';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Overview, Row } from '../../report/html/views.js';
 import { formatCount, plural } from '../../report/numbers.js';
 import { formatDuration, SECOND } from '../../time.js';
-import { objectName } from '../format.js';
+import { actorName, objectName } from '../format.js';
 import { SeverityBadge, StateBadges } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
+import { Path } from '../parts/path.js';
 import { Sparkline } from '../parts/sparkline.js';
 import { linkTo, type Route, replaceRoute } from '../route.js';
 import { Filters } from './filters.js';
+
+/** Coming back from an incident, the reader goes on from its row. */
+let lastOpened: string | undefined;
 
 interface ListingProps {
   overview: Overview;
@@ -26,7 +29,14 @@ function IncidentRow({ row, overview, route }: ListingProps & { row: Row }): JSX
       </td>
       <td>
         <div class="line">
-          <a class="row-link clip" href={linkTo({ ...route, incident: id })}>
+          <a
+            class="row-link clip"
+            href={linkTo({ ...route, incident: id })}
+            data-incident={id}
+            onClick={() => {
+              lastOpened = id;
+            }}
+          >
             {objectName(object)}
           </a>
           {row.size > 1 && (
@@ -36,7 +46,7 @@ function IncidentRow({ row, overview, route }: ListingProps & { row: Row }): JSX
           )}
         </div>
         <div class="line muted">
-          <span class="clip">{where + resourceName(object)}</span>
+          <span class="clip">{where + object.resource}</span>
           <StateBadges incident={row.worst} />
           {Object.entries(row.muted ?? {}).map(
             ([state, count]) =>
@@ -53,12 +63,12 @@ function IncidentRow({ row, overview, route }: ListingProps & { row: Row }): JSX
           {kind}
           {cause && <span class="muted"> · {cause}</span>}
         </div>
-        <code class="clip muted">{fields[0]?.path}</code>
+        {fields[0] && <Path path={fields[0].path} />}
       </td>
       <td>
-        {actors.slice(0, 2).map(({ name }, index) => (
+        {actors.slice(0, 2).map((actor, index) => (
           <div key={index} class="clip">
-            {name}
+            {actorName(actor)}
             {index === 1 && actors.length > 2 && ` +${actors.length - 2}`}
           </div>
         ))}
@@ -78,6 +88,10 @@ export function Listing(props: ListingProps): JSX.Element {
   const { overview, route } = props;
   const { rows, page, pages, groups, incidents } = overview.listing;
   const table = useRef<HTMLTableElement>(null);
+  useEffect(() => {
+    table.current?.querySelector<HTMLElement>(`[data-incident="${CSS.escape(lastOpened ?? '')}"]`)?.focus();
+    lastOpened = undefined;
+  }, []);
   const turnTo = (next: number): void => {
     replaceRoute({ ...route, page: String(next) });
     table.current?.closest('section')?.scrollIntoView();

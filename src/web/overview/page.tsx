@@ -24,10 +24,10 @@ function Tiles({ overview }: { overview: Overview }): JSX.Element {
       <Tile label="Open groups" value={formatCount(groups)}>
         {severities.map(([severity, count]) => `${formatCount(count)} ${severity}`).join(' · ') || 'none'}
       </Tile>
-      <Tile label="Stored writes a day" value={formatCount(perDay.storedWrites)}>
-        by {plural(incidents.open, 'open incident')}
+      <Tile label="Wasted writes a day" value={formatCount(perDay.storedWrites)}>
+        stored by {plural(incidents.open, 'open incident')}
       </Tile>
-      <Tile label="Audit log a day" value={formatBytes(perDay.logBytes)}>
+      <Tile label="Wasted audit log a day" value={formatBytes(perDay.logBytes)}>
         {bill ? `incidents are ${formatShare(1 - bill.unexplained.logShare)} of this log` : 'at the present rate'}
       </Tile>
       {stats ? (
@@ -41,6 +41,12 @@ function Tiles({ overview }: { overview: Overview }): JSX.Element {
       )}
     </dl>
   );
+}
+
+/** The end of the username, where that says more than the manager does. */
+function accountOf(manager: string, username: string): string {
+  const account = username.slice(username.lastIndexOf(':') + 1);
+  return account === manager || account === '*' ? '' : account;
 }
 
 function Traffic({ overview: { rate, writers, stats } }: { overview: Overview }): JSX.Element | null {
@@ -58,7 +64,7 @@ function Traffic({ overview: { rate, writers, stats } }: { overview: Overview })
           {writers.map(({ manager, username, writes }) => (
             <li key={`${manager} ${username}`}>
               <span class="clip" title={`${manager} as ${username}`}>
-                {manager} {!username.endsWith(manager) && <span class="muted">{username.split(':').at(-1)}</span>}
+                {manager} <span class="muted">{accountOf(manager, username)}</span>
               </span>
               <span class="number">{formatCount(writes)}</span>
               <i style={{ width: `${(100 * writes) / most}%` }} />
