@@ -17,7 +17,7 @@ interface AnalyzeFlags extends LogInputFlags {
   alerts?: string;
 }
 
-async function loadSettings(file: string | undefined): Promise<DetectionSettings> {
+export async function loadSettings(file: string | undefined): Promise<DetectionSettings> {
   if (file === undefined) return DetectionSettings.parse({});
   const { loadYamlFile } = await import('../pipeline/yaml-file.js');
   return loadYamlFile(file, DetectionSettings);

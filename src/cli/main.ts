@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
 import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
+import { addCheckCommand } from './check.js';
 import { addIncidentsCommand } from './incidents.js';
 import { addServeCommand } from './serve.js';
 import { addTestAlertCommand } from './test-alert.js';
@@ -28,6 +29,7 @@ addAnalyzeCommand(program);
 addIncidentsCommand(program);
 addServeCommand(program);
 addTestAlertCommand(program);
+addCheckCommand(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,43 @@
+import { child, isObject, type Json, type JsonObject, parseJson } from '../../kubernetes/json.js';
+import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
+
+/** What one manager holds at some place in a live object. */
+export interface Claim {
+  entry: ManagedEntry;
+  fields: JsonObject;
+}
+
+export function claimsOnObject(entries: readonly ManagedEntry[]): Claim[] {
+  return entries
+    .filter(({ fields }) => Object.keys(fields).length > 0)
+    .map((entry) => ({ entry, fields: entry.fields }));
+}
+
+/** Whether the value here is owned, and replaced, as a whole. False when nobody owns it. */
+export function isAtomic(claims: readonly Claim[]): boolean {
+  return claims.length > 0 && claims.every(({ fields }) => Object.keys(fields).length === 0);
+}
+
+/** Whether the list here is a set or a keyed list, to which every manager may add its own items. */
+export function isAssociative(claims: readonly Claim[]): boolean {
+  return claims.some(({ fields }) => Object.keys(fields).some((member) => /^[kv]:/.test(member)));
+}
+
+export function claimsOnMember(claims: readonly Claim[], key: string): readonly Claim[] {
+  return descend(claims, (fields) => child(fields, `f:${key}`));
+}
+
+export function claimsOnItem(claims: readonly Claim[], item: Json | undefined): readonly Claim[] {
+  const selectsItem = (member: string): boolean =>
+    member.startsWith('k:') &&
+    Object.entries(parseJson(member.slice(2)) ?? {}).every(([key, value]) => child(item, key) === value);
+  return descend(claims, (fields) => fields[Object.keys(fields).find(selectsItem) ?? '']);
+}
+
+function descend(claims: readonly Claim[], pick: (fields: JsonObject) => Json | undefined): readonly Claim[] {
+  if (isAtomic(claims)) return claims;
+  return claims.flatMap(({ entry, fields }) => {
+    const inner = pick(fields);
+    return isObject(inner) ? [{ entry, fields: inner }] : [];
+  });
+}

@@ -1,0 +1,97 @@
+import type { Party } from '../../diagnose/situation.js';
+import { describeObject } from '../../kubernetes/identity.js';
+import { dig, textAt } from '../../kubernetes/json.js';
+import { currentGroup } from '../catalog.js';
+import { formatPlace } from '../result.js';
+import type { Inventory, LiveObject, Subject } from '../subject.js';
+import { type Draft, expectedParty } from './draft.js';
+
+interface ScalerType {
+  party: Party;
+  minimum: [field: string, fallback: number];
+  maximum: string;
+  /** What a reference without `kind` means. */
+  defaultKind?: string;
+}
+
+// A built-in controller is told by the end of its user agent.
+const HPA_AGENT = 'kube-controller-manager/ kubernetes//horizontal-pod-autoscaler';
+
+// KEDA comes first, since it works through an HPA of its own.
+const SCALER_TYPES = new Map<string, ScalerType>([
+  [
+    'keda.sh/ScaledObject',
+    {
+      party: expectedParty('keda', 'scale'),
+      minimum: ['minReplicaCount', 0],
+      maximum: 'maxReplicaCount',
+      defaultKind: 'Deployment',
+    },
+  ],
+  [
+    'autoscaling/HorizontalPodAutoscaler',
+    {
+      party: expectedParty('kube-controller-manager', 'scale', HPA_AGENT),
+      minimum: ['minReplicas', 1],
+      maximum: 'maxReplicas',
+    },
+  ],
+]);
+
+export interface Scaler {
+  object: Subject | LiveObject;
+  type: ScalerType;
+}
+
+/** Scalers by the namespace and name of their target. A manifest's scaler replaces its live self. */
+export type Scalers = Map<string, Scaler[]>;
+
+export function findScalers({ subjects, liveOnly }: Inventory): Scalers {
+  const scalers: Scalers = new Map();
+  for (const [groupAndKind, type] of SCALER_TYPES) {
+    for (const object of [...subjects, ...liveOnly]) {
+      if (`${object.id.group}/${object.kind}` !== groupAndKind) continue;
+      const key = `${object.id.namespace}/${textAt(object.body, 'spec', 'scaleTargetRef', 'name')}`;
+      scalers.set(key, [...(scalers.get(key) ?? []), { object, type }]);
+    }
+  }
+  return scalers;
+}
+
+export function scalerOf(subject: Subject, scalers: Scalers): Scaler | undefined {
+  return scalers.get(`${subject.id.namespace}/${subject.name}`)?.find((scaler) => targets(scaler, subject));
+}
+
+export function autoscaledReplicas(subject: Subject, scalers: Scalers): Draft[] {
+  const replicas = dig(subject.body, 'spec', 'replicas');
+  if (replicas === undefined || replicas === null) return [];
+  const scaler = scalerOf(subject, scalers);
+  if (!scaler || leavesAlone(scaler, Number(replicas))) return [];
+  const { object, type } = scaler;
+  const where = 'overridden' in object ? `defined at ${formatPlace(object.place)}` : 'which is only in the live dump';
+  return [
+    {
+      kind: 'will-fight',
+      cause: 'autoscaled-replicas',
+      parties: [subject.applier, type.party],
+      fields: [['spec', 'replicas']],
+      notes: [`It is scaled by ${describeObject(object.id)}, ${where}.`],
+    },
+  ];
+}
+
+function targets({ object, type }: Scaler, { id, kind }: Subject): boolean {
+  const target = dig(object.body, 'spec', 'scaleTargetRef');
+  if ((textAt(target, 'kind') ?? type.defaultKind) !== kind) return false;
+  const apiVersion = textAt(target, 'apiVersion');
+  return apiVersion === undefined || currentGroup({ apiVersion, kind }) === id.group;
+}
+
+function leavesAlone({ object, type }: Scaler, replicas: number): boolean {
+  // An HPA is switched off while its target has no replicas.
+  if (replicas === 0 && object.kind === 'HorizontalPodAutoscaler') return true;
+  const [field, fallback] = type.minimum;
+  return (
+    (dig(object.body, 'spec', field) ?? fallback) === replicas && dig(object.body, 'spec', type.maximum) === replicas
+  );
+}

@@ -1,0 +1,107 @@
+import { deployToolOf, LAST_APPLIED } from '../../kubernetes/deploy-tools.js';
+import { diff } from '../../kubernetes/diff.js';
+import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
+import { fieldsLeftBy, isLiveController, type Leftovers } from '../../kubernetes/leftovers.js';
+import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
+import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
+import { lastWrite, partyOf } from '../applier.js';
+import { isController, isPerson } from '../managers.js';
+import type { LiveObject, Subject } from '../subject.js';
+import type { Draft } from './draft.js';
+
+const REPLICAS = '.spec.replicas';
+const BUILT_IN_GROUP = /^[a-z]*$|(?<!gateway\.networking|snapshot\.storage|autoscaling)\.k8s\.io$/;
+
+export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers: readonly string[]): Draft[] {
+  const { live, applier, content } = subject;
+  // Paths cannot be compared between API versions.
+  if (!live || live.apiVersion !== subject.apiVersion) return [];
+  const candidates = live.entries.filter((entry) => hasDeparted(entry, subject, live, liveManagers));
+  const remaining = live.entries.filter((entry) => !candidates.includes(entry));
+  const departed = candidates.flatMap((entry) => {
+    const leftovers = fieldsLeftBy(entry, remaining, live.body, content);
+    if (!isPredecessor(entry, leftovers, subject)) return [];
+    const fields = leftovers.fields.filter(
+      (path) => wasMeant(entry, path, subject, live) && !(isScaled && formatPath(path) === REPLICAS),
+    );
+    const paths = leftovers.removable.filter((root) =>
+      fields.some((path) => isWithin(formatPath(path), formatPath(root))),
+    );
+    return fields.length > 0 ? [{ entry, fields, paths }] : [];
+  });
+  if (departed.length === 0) return [];
+
+  const holders = new Map<string, number[]>();
+  const fields = new Map<string, FieldPath>();
+  for (const [index, left] of departed.entries()) {
+    for (const path of left.fields) {
+      fields.set(formatPath(path), path);
+      holders.set(formatPath(path), [...(holders.get(formatPath(path)) ?? []), index + 1]);
+    }
+  }
+  const mayBeDefaults = departed.some(({ entry }) => hasUnknownDefaults(entry, subject, live));
+  return [
+    {
+      kind: 'leftover-fields',
+      cause: null,
+      confidence: mayBeDefaults ? 'suspected' : 'proven',
+      parties: [applier, ...departed.map(({ entry }) => partyOf(entry, live))],
+      fields: [...fields.values()],
+      holders,
+      departed: departed.map(({ entry: { manager, operation, index }, paths }) => ({
+        manager,
+        operation,
+        index,
+        paths,
+      })),
+      notes: mayBeDefaults ? ['These may be defaults of the CRD. Add the CRD to the live dump to rule that out.'] : [],
+    },
+  ];
+}
+
+/** It is no controller, and has not written since the applier last did. */
+function hasDeparted(
+  entry: ManagedEntry,
+  { applier }: Subject,
+  live: LiveObject,
+  liveManagers: readonly string[],
+): boolean {
+  const { manager, subresource, time = 0 } = entry;
+  if (subresource || manager === applier.manager || manager === 'kubectl-last-applied') return false;
+  if (isLiveController(manager) || isController(manager, liveManagers)) return false;
+  return time <= (lastWrite(live.entries, applier.manager) ?? -1);
+}
+
+/** The applier took over from this manager, and does not merely share the object with it. */
+function isPredecessor({ manager }: ManagedEntry, { leaves, shared }: Leftovers, { content }: Subject): boolean {
+  const { metadata: _metadata, ...declared } = content;
+  const isPartialApply = Math.max(shared, diff({}, declared).length) * 3 < leaves.length;
+  if (isPartialApply) return false;
+  if (shared > 0 || deployToolOf(manager)) return true;
+  // Many programs, and people, label what is not theirs.
+  return leaves.some(([first]) => first !== 'metadata');
+}
+
+function lastApplied({ manager }: ManagedEntry, live: LiveObject, applier: string): Json | undefined {
+  // A server-side apply by kubectl keeps the annotation up to date, so it is then no longer the old manifest.
+  if (manager !== 'kubectl-client-side-apply' || isPerson(applier)) return undefined;
+  return parseJson(textAt(live.body, 'metadata', 'annotations', LAST_APPLIED) ?? '');
+}
+
+/** An update also owns whatever was filled in for it. Its old manifest, or else the CRD, tells that apart. */
+function wasMeant(entry: ManagedEntry, path: FieldPath, subject: Subject, live: LiveObject): boolean {
+  if (entry.operation === 'Apply') return true;
+  const manifest = lastApplied(entry, live, subject.applier.manager);
+  if (manifest && live.kind !== 'Secret') return valueAt(manifest, path) !== undefined;
+  let schema = dig(subject.crdVersion, 'schema', 'openAPIV3Schema');
+  return path.every((segment, index) => {
+    schema = typeof segment === 'string' ? dig(schema, 'properties', segment) : child(schema, 'items');
+    const fallback = valueAt(child(schema, 'default'), path.slice(index + 1));
+    return fallback === undefined || !deepEqual(fallback, valueAt(live.body, path));
+  });
+}
+
+function hasUnknownDefaults(entry: ManagedEntry, subject: Subject, live: LiveObject): boolean {
+  if (entry.operation === 'Apply' || subject.crdVersion || BUILT_IN_GROUP.test(subject.id.group)) return false;
+  return !lastApplied(entry, live, subject.applier.manager);
+}

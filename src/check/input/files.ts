@@ -1,0 +1,89 @@
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { UsageError } from '../../errors.js';
+import { isObject, parseJson } from '../../kubernetes/json.js';
+import { type Entry, itemsOf, parseEntries } from './documents.js';
+
+export const STDIN = '-';
+
+const MANIFEST_FILE = /\.(ya?ml|json)$/i;
+const KUSTOMIZATION_FILE = /^kustomization\.ya?ml$/;
+/** A kustomization with no other keys lists files and changes nothing in them. */
+const LISTING_KEYS = new Set(['apiVersion', 'kind', 'metadata', 'resources']);
+
+/** The documents of files, folders and standard input, in the order in which kubectl would apply them. */
+export async function readManifests(paths: readonly string[]): Promise<Entry[]> {
+  const seen = new Set<string>();
+  const entries: Entry[][] = [];
+  for (const path of paths) {
+    const files = path === STDIN ? [path] : await attempt(path, () => filesAt(path, seen));
+    for (const file of files) {
+      const found = parseEntries(nameOf(file), await readText(file));
+      refuseUnrendered(file, found);
+      entries.push(found);
+    }
+  }
+  return entries.flat();
+}
+
+export async function readLiveDump(file: string): Promise<Entry[]> {
+  const text = await readText(file);
+  // Findings never point into a dump, so one in JSON can skip the far slower parser that knows lines.
+  const json = parseJson(text);
+  if (json === undefined) return parseEntries(nameOf(file), text);
+  return (itemsOf(json) ?? [json]).map((value) => ({ value, place: { file: nameOf(file), line: 1 } }));
+}
+
+function nameOf(file: string): string {
+  return file === STDIN ? '(stdin)' : file;
+}
+
+async function attempt<T>(path: string, read: () => Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(`cannot read ${nameOf(path)}: ${(error as Error).message}`);
+  }
+}
+
+function readText(file: string): Promise<string> {
+  return attempt(file, async () => {
+    const bytes = file === STDIN ? await buffer(process.stdin) : await readFile(file);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  });
+}
+
+/** A file reached twice, by name and through its folder or a link, is read once: it is no duplicate of itself. */
+async function filesAt(path: string, seen: Set<string>): Promise<string[]> {
+  const info = await stat(path);
+  // A pipe, as from `<(helm template …)`, has no real path.
+  const identity = info.isFile() || info.isDirectory() ? await realpath(path) : path;
+  if (seen.has(identity)) return [];
+  seen.add(identity);
+  if (!info.isDirectory()) return [path];
+
+  const names = (await readdir(path)).filter((name) => !name.startsWith('.') && name !== 'node_modules').sort();
+  if (names.includes('Chart.yaml')) {
+    throw new UsageError(`${path} is a Helm chart; render it first: helm template ${path} | kubeflap check -`);
+  }
+  const files: string[][] = [];
+  for (const name of names) {
+    const inner = join(path, name);
+    const isWanted = MANIFEST_FILE.test(name) || (await stat(inner).catch(() => undefined))?.isDirectory();
+    if (isWanted) files.push(await filesAt(inner, seen));
+  }
+  return files.flat();
+}
+
+/** Patches and overlays look like second definitions of the objects that they change. */
+function refuseUnrendered(file: string, [first]: readonly Entry[]): void {
+  if (!KUSTOMIZATION_FILE.test(basename(file)) || !isObject(first?.value)) return;
+  const { value } = first;
+  const isFluxObject = String(value.apiVersion).startsWith('kustomize.toolkit.fluxcd.io/');
+  if (isFluxObject || Object.keys(value).every((key) => LISTING_KEYS.has(key))) return;
+  throw new UsageError(
+    `${file} changes the manifests that it lists; render them first: kubectl kustomize FOLDER | kubeflap check -`,
+  );
+}

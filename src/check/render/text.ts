@@ -1,0 +1,42 @@
+import { describeObject } from '../../kubernetes/identity.js';
+import { safeCopy, type TerminalOptions } from '../../report/terminal.js';
+import { fieldRows, fixLines, verdict } from '../../report/text/diagnosis.js';
+import { Layout, spaced, widest } from '../../report/text/layout.js';
+import { type CheckResult, type Finding, formatPlace } from '../result.js';
+import { headline } from './headline.js';
+
+export function renderCheckText(untrusted: CheckResult, options: TerminalOptions): string {
+  const result = safeCopy(untrusted);
+  const layout = new Layout(options);
+  const lines = spaced([
+    ...result.incidents.map((finding) => findingLines(layout, finding)),
+    [
+      ...layout.wrap(layout.style.bold(headline(result))),
+      ...result.notes.flatMap((note) => layout.wrap(note, layout.style.dim('Note: '))),
+    ],
+  ]);
+  return `${lines.join('\n')}\n`;
+}
+
+function findingLines(layout: Layout, finding: Finding): string[] {
+  const { object, places, summary, notes, fixes } = finding;
+  return spaced([
+    [
+      ...layout.heading(verdict(layout, finding)),
+      ...layout.wrap(layout.style.bold(describeObject(object))),
+      // Unwrapped, so that a terminal can make a link of each.
+      ...places.map((place, index) => `${places.length > 1 ? `${index + 1}. ` : ''}${formatPlace(place)}`),
+    ],
+    layout.wrap(summary),
+    [...fieldRows(layout, withEvenLabels(finding)), ...layout.row('Note', notes)],
+    fixLines(layout, fixes),
+  ]);
+}
+
+function withEvenLabels(finding: Finding): Finding {
+  const fields = finding.fields.map(({ path, values }) => {
+    const width = widest(values.map(({ label }) => label));
+    return { path, values: values.map((value) => ({ ...value, label: value.label.padEnd(width) })) };
+  });
+  return { ...finding, fields };
+}

@@ -1,0 +1,94 @@
+import type { Party } from '../diagnose/situation.js';
+import { type ObjectId, objectKey } from '../kubernetes/identity.js';
+import { type Json, type JsonObject, textAt } from '../kubernetes/json.js';
+import { type ManagedEntry, readManagedFields } from '../kubernetes/managed-fields.js';
+import { findApplier } from './applier.js';
+import { Catalog } from './catalog.js';
+import { comparable } from './compare/comparable.js';
+import type { Definition } from './input/definitions.js';
+
+export interface LiveObject extends Definition {
+  id: ObjectId;
+  /** The comparable part of `body`. */
+  content: JsonObject;
+  entries: ManagedEntry[];
+}
+
+/** One object of the manifests, under the definition that wins, with all that is known about it. */
+export interface Subject extends Definition {
+  id: ObjectId;
+  /** The comparable part of `body`. */
+  content: JsonObject;
+  /** Earlier definitions, which this one overrides. */
+  overridden: Definition[];
+  live: LiveObject | undefined;
+  applier: Party;
+  crdVersion: Json | undefined;
+}
+
+export interface SubjectOptions {
+  cluster: string;
+  namespace: string;
+  fieldManager?: string;
+}
+
+export interface Inventory {
+  subjects: Subject[];
+  /** Live objects that no manifest defines. */
+  liveOnly: LiveObject[];
+}
+
+export function takeInventory(manifests: Definition[], dump: Definition[], options: SubjectOptions): Inventory {
+  const catalog = new Catalog(manifests, dump);
+  const identify = (definition: Definition): ObjectId =>
+    catalog.identify(definition, options.cluster, options.namespace);
+  const liveByKey = new Map<string, LiveObject>();
+  for (const object of dump) {
+    const id = identify(object);
+    const entries = readManagedFields(object.body);
+    liveByKey.set(objectKey(id), { ...object, id, content: comparable(object.body), entries });
+  }
+
+  const definitionsByKey = new Map<string, Definition[]>();
+  for (const [index, definition] of manifests.entries()) {
+    const key = definition.name ? `${objectKey(identify(definition))}\n${helmHooks(definition)}` : String(index);
+    const earlier = definitionsByKey.get(key);
+    if (earlier) earlier.push(definition);
+    else definitionsByKey.set(key, [definition]);
+  }
+
+  const subjects = [...definitionsByKey.values()].map((definitions): Subject => {
+    const winner = definitions.at(-1) as Definition;
+    const id = identify(winner);
+    const content = comparable(winner.body);
+    const live = isHook(winner) ? undefined : liveByKey.get(objectKey(id));
+    const applier = findApplier(content, live, options.fieldManager);
+    const crdVersion = catalog.crdVersion(winner);
+    return { ...winner, id, content, overridden: definitions.slice(0, -1), live, applier, crdVersion };
+  });
+  const defined = new Set(subjects.map(({ id }) => objectKey(id)));
+  return { subjects, liveOnly: [...liveByKey].filter(([key]) => !defined.has(key)).map(([, object]) => object) };
+}
+
+function annotation({ body }: Definition, key: string): string | undefined {
+  return textAt(body, 'metadata', 'annotations', key);
+}
+
+/** Charts define one name once for each phase that needs it, and those never exist together. */
+export function helmHooks(definition: Definition): string {
+  const phases = annotation(definition, 'helm.sh/hook')?.split(',') ?? [];
+  return String(phases.map((phase) => phase.trim()).sort());
+}
+
+/** A hook is created anew for each run, so its live copy is only a remnant of the last one. */
+export function isHook(definition: Definition): boolean {
+  return Boolean(annotation(definition, 'helm.sh/hook') ?? annotation(definition, 'argocd.argoproj.io/hook'));
+}
+
+/** Whether the applier is told to leave the object alone once it exists. */
+export function isCreatedOnce(definition: Definition): boolean {
+  return (
+    /^(IfNotPresent|Ignore)$/i.test(annotation(definition, 'kustomize.toolkit.fluxcd.io/ssa') ?? '') ||
+    textAt(definition.body, 'metadata', 'labels', 'addonmanager.kubernetes.io/mode') === 'EnsureExists'
+  );
+}

@@ -1,0 +1,98 @@
+import type { Redactor } from '../audit/redact.js';
+import { explain } from '../diagnose/explain.js';
+import { toScene } from '../diagnose/scene.js';
+import type { Situation } from '../diagnose/situation.js';
+import { groupId, incidentId } from '../incident/ids.js';
+import type { JsonObject } from '../kubernetes/json.js';
+import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
+import { preview } from '../kubernetes/preview.js';
+import { comparable } from './compare/comparable.js';
+import type { Draft } from './findings/draft.js';
+import { abridged } from './notes.js';
+import type { Finding } from './result.js';
+import { helmHooks, type Subject } from './subject.js';
+
+const MAX_FIELDS = 5;
+
+/** One state of the object, whose values a finding shows. */
+interface Version {
+  label: string;
+  raw: JsonObject;
+  redacted: JsonObject;
+}
+
+/** Rules compare real values. This is where they are left behind: a finding is built from redacted copies alone. */
+export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): Finding {
+  const { kind, cause, parties, confidence = 'proven' } = draft;
+  const redact = (body: JsonObject): JsonObject => redactor.object(body, subject.kind === 'Secret');
+  const versions = contentsOf(draft, subject).map(([label, raw]) => ({ label, raw, redacted: redact(raw) }));
+  const printable = new Map(
+    draft.fields.map((path) => aboveSecrets(path, versions)).map((path) => [formatPath(path), path]),
+  );
+  const fields = [...printable.values()];
+  const departed = draft.departed?.map((manager) => ({
+    ...manager,
+    paths: manager.paths.filter((path) => aboveSecrets(path, versions) === path),
+  }));
+  const body = redact(kind === 'leftover-fields' && subject.live ? subject.live.body : subject.body);
+  const situation: Situation = { kind, cause, confidence, object: subject.id, parties, fields, body, departed };
+  const further = fields.slice(MAX_FIELDS).map(formatPath);
+  const managers = parties.map(({ manager }) => manager);
+
+  return {
+    id: incidentId(subject.id, kind, cause ?? '', helmHooks(subject), ...managers.slice(1)),
+    groupId: groupId(kind, cause, parties),
+    kind,
+    cause,
+    severity: 'warning',
+    confidence,
+    status: 'open',
+    writes: 0,
+    object: subject.id,
+    places: [...(kind === 'duplicate-resource' ? subject.overridden : []), subject].map(({ place }) => place),
+    fields: fields.slice(0, MAX_FIELDS).map((path) => ({
+      path: formatPath(path),
+      values: versions.map(({ label, redacted }) => ({
+        label,
+        text: preview(valueAt(redacted, path)),
+        setBy: settersOf(label, path, draft),
+      })),
+    })),
+    actors: toScene(situation).parties.map(({ manager, name, owner }) => ({
+      manager,
+      username: '',
+      name,
+      ...(owner && { owner }),
+    })),
+    notes: [...draft.notes, ...(further.length > 0 ? [`Further fields: ${abridged(further, 20)}.`] : [])],
+    ...explain(situation),
+  };
+}
+
+function contentsOf({ kind }: Draft, { content, overridden, live }: Subject): [string, JsonObject][] {
+  if (kind === 'duplicate-resource') {
+    return [...overridden.map(({ body }) => comparable(body)), content].map((each, index) => [`${index + 1}`, each]);
+  }
+  return live
+    ? [
+        ['manifest', content],
+        ['live', live.content],
+      ]
+    : [['manifest', content]];
+}
+
+/** A list item's key may itself be a secret, such as a URL with a password. The path then ends at the list. */
+function aboveSecrets(path: FieldPath, versions: readonly Version[]): FieldPath {
+  const firstSecret = path.findIndex((_, index) => {
+    const start = path.slice(0, index + 1);
+    return versions.some(
+      ({ raw, redacted }) => valueAt(raw, start) !== undefined && valueAt(redacted, start) === undefined,
+    );
+  });
+  return firstSecret < 0 ? path : path.slice(0, firstSecret);
+}
+
+function settersOf(label: string, path: FieldPath, { kind, parties, holders }: Draft): number[] {
+  if (label === 'live') return holders?.get(formatPath(path)) ?? [];
+  return label === 'manifest' && kind !== 'leftover-fields' && parties[0]?.manager ? [0] : [];
+}

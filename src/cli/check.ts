@@ -1,0 +1,64 @@
+import { type Command, Option } from 'commander';
+import type { CheckResult } from '../check/result.js';
+import { UsageError } from '../errors.js';
+import { Severity, severityRank } from '../incident/incident.js';
+import { renderJson, terminalOptions } from '../report/terminal.js';
+import { loadSettings } from './analyze.js';
+
+const RENDERERS = {
+  text: async (result) => (await import('../check/render/text.js')).renderCheckText(result, terminalOptions()),
+  json: async (result) => renderJson(result),
+  markdown: async (result) => (await import('../check/render/markdown.js')).renderCheckMarkdown(result),
+} satisfies Record<string, (result: CheckResult) => Promise<string>>;
+
+interface CheckFlags {
+  live?: string;
+  namespace: string;
+  fieldManager?: string;
+  cluster: string;
+  config?: string;
+  format: keyof typeof RENDERERS;
+  failOn: Severity;
+}
+
+async function check(paths: string[], flags: CheckFlags): Promise<void> {
+  if ([...paths, flags.live].filter((path) => path === '-').length > 1) {
+    throw new UsageError('standard input can be read only once; give - for the manifests or for --live');
+  }
+  const { readLiveDump, readManifests } = await import('../check/input/files.js');
+  const { checkManifests } = await import('../check/check.js');
+  const settings = await loadSettings(flags.config);
+  const manifests = await readManifests(paths);
+  const dump = flags.live === undefined ? undefined : await readLiveDump(flags.live);
+  const result = checkManifests(manifests, dump, {
+    settings,
+    cluster: flags.cluster.toLowerCase(),
+    // An unset variable in a script gives an empty value, which kubectl also takes for none.
+    namespace: flags.namespace || 'default',
+    fieldManager: flags.fieldManager || undefined,
+  });
+  process.stdout.write(await RENDERERS[flags.format](result));
+  if (result.incidents.some(({ severity }) => severityRank(severity) >= severityRank(flags.failOn)))
+    process.exitCode = 1;
+}
+
+export function addCheckCommand(program: Command): void {
+  program
+    .command('check')
+    .description('find duplicates, coming fights and drift in rendered manifests')
+    .argument('<manifest...>', 'YAML or JSON files, or folders of them; - is standard input')
+    .option('--live <file>', 'the output of kubectl get -o yaml --show-managed-fields')
+    .option('-n, --namespace <name>', 'the namespace of objects that name none', 'default')
+    .option('--field-manager <name>', 'who applies the manifests (default: whoever owns most of their fields)')
+    .option('--cluster <name>', 'the cluster, for the JSON and for ignore rules', 'default')
+    .option('--config <file>', 'ignore rules and live managers, in YAML')
+    .addOption(
+      new Option('--format <format>', 'how to print the findings').choices(Object.keys(RENDERERS)).default('text'),
+    )
+    .addOption(
+      new Option('--fail-on <severity>', 'exit 1 on a finding at least this severe')
+        .choices(Severity.options)
+        .default('warning'),
+    )
+    .action(check);
+}
