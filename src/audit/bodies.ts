@@ -1,5 +1,14 @@
 import { LAST_APPLIED } from '../kubernetes/deploy-tools.js';
-import { dig, isObject, type Json, type JsonObject, objectsAt, parseJson, textAt } from '../kubernetes/json.js';
+import {
+  dig,
+  isObject,
+  isTooDeep,
+  type Json,
+  type JsonObject,
+  objectsAt,
+  parseJson,
+  textAt,
+} from '../kubernetes/json.js';
 import { readManagedFields } from '../kubernetes/managed-fields.js';
 import type { Redactor } from './redact.js';
 import type { Ownership } from './write.js';
@@ -8,7 +17,9 @@ const NOT_THE_OBJECT = new Set(['Status', 'PartialObjectMetadata', 'Table', 'Del
 
 /** The body, if it is the object itself. */
 export function asObject(body: Json | undefined): JsonObject | undefined {
-  return isObject(body) && isObject(body.metadata) && !NOT_THE_OBJECT.has(String(body.kind)) ? body : undefined;
+  return isObject(body) && isObject(body.metadata) && !NOT_THE_OBJECT.has(textAt(body, 'kind') ?? '')
+    ? body
+    : undefined;
 }
 
 /** Without what the server maintains, which differs after every write and is nobody's to fight over. */
@@ -31,7 +42,7 @@ export function readOwnership(response: JsonObject, redactor: Redactor, isSecret
   const createdAt = Date.parse(textAt(response, 'metadata', 'creationTimestamp') ?? '');
   return {
     entries: readManagedFields(response),
-    ...(isObject(lastApplied) && { lastApplied: redactor.object(lastApplied, isSecret) }),
+    ...(isObject(lastApplied) && !isTooDeep(lastApplied) && { lastApplied: redactor.object(lastApplied, isSecret) }),
     ...(!Number.isNaN(createdAt) && { createdAt }),
   };
 }

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { canonicalText, child, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
+import { canonicalText, child, isObject, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
 import { pointerTokens } from '../kubernetes/path.js';
 import { formatSealed } from '../kubernetes/sealed.js';
 import { withoutOrder, withoutTimestamps } from '../kubernetes/text-shapes.js';
@@ -39,7 +39,7 @@ export class Redactor {
       if (operation.value === undefined) return operation;
       let place: Place = isSecret ? 'secret-object' : 'plain';
       let key = '';
-      for (const token of pointerTokens(String(operation.path))) {
+      for (const token of pointerTokens(textAt(operation, 'path') ?? '')) {
         const isIndex = /^(\d+|-)$/.test(token);
         place = isIndex ? placeOfItem(place) : placeOfMember(place, token);
         if (!isIndex) key = token;

@@ -23,6 +23,12 @@ export function isCompletedWrite(event: JsonObject): boolean {
   return event.stage === 'ResponseComplete' && VERBS.has(event.verb);
 }
 
+function statusCode(event: JsonObject): number {
+  const code = dig(event, 'responseStatus', 'code');
+  const number = typeof code === 'object' ? Number.NaN : Number(code);
+  return Number.isSafeInteger(number) ? number : 200;
+}
+
 function timeAt(event: JsonObject, key: string): number | undefined {
   const time = Date.parse(textAt(event, key) ?? '');
   return Number.isNaN(time) ? undefined : time;
@@ -41,7 +47,7 @@ export function eventTime({ event, envelopeTime }: AuditRecord): number | undefi
 export function toWrite(record: AuditRecord, time: number, cluster: string, redactor: Redactor): Write | undefined {
   const { event } = record;
   const subresource = textAt(event, 'objectRef', 'subresource') ?? '';
-  const code = Number(dig(event, 'responseStatus', 'code') ?? 200);
+  const code = statusCode(event);
   const rejected = code >= 300;
   const isDelete = event.verb === 'delete' || event.verb === 'deletecollection';
   const hasBodies = isPartOfObject(subresource) && event.verb !== 'deletecollection';
@@ -94,7 +100,7 @@ function readObjectId(event: JsonObject, cluster: string, body: Json | undefined
       textAt(event, 'objectRef', 'name') ??
       textAt(body, 'metadata', 'name') ??
       // A refused create never gets its name; its prefix is all there is to tell retries of it from others.
-      (Number(dig(event, 'responseStatus', 'code')) >= 300 ? textAt(body, 'metadata', 'generateName') : '') ??
+      (statusCode(event) >= 300 ? textAt(body, 'metadata', 'generateName') : '') ??
       '',
   };
 }

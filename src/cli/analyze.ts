@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { DetectionSettings } from '../detect/settings.js';
 import { type Incident, Severity, severityRank } from '../incident/incident.js';
-import { addLogInputOptions, type LogInputFlags, openLogInput } from './log-input.js';
+import type { Stats } from '../incident/report.js';
+import { addLogInputOptions, type LogInputFlags, openLogInput, warn } from './log-input.js';
 import { parseName, parsePrice } from './options.js';
 import { RENDERERS } from './renderers.js';
 
@@ -29,6 +30,13 @@ async function store(file: string, incidents: Incident[]): Promise<void> {
   withDatabase(file, { create: true }, (db) => saveIncidents(db, incidents));
 }
 
+/** Why finding no incident would mean nothing. */
+function nothingToJudge({ events, writes, skipped }: Stats): string | undefined {
+  if (skipped['outside-time-range'] === events) return `all ${events} events are outside --since and --until`;
+  if (writes === 0) return "the log holds no completed write; check the audit policy and the export's filter";
+  return skipped['no-timestamp'] === writes ? 'no write has a timestamp, so none could be examined' : undefined;
+}
+
 async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   const { since, until, cluster, namespace, pricePerGb: pricePerGB, db, failOn } = flags;
   const settings = await loadSettings(flags.config);
@@ -39,6 +47,8 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   if (db && existsSync(db)) await store(db, []);
   const { analyzeSource } = await import('../pipeline/analyze.js');
   const report = await analyzeSource(source, { settings, since, until, cluster, namespace, pricePerGB });
+  const doubt = report.stats && nothingToJudge(report.stats);
+  if (doubt) warn(doubt);
   if (db) await store(db, report.incidents);
   process.stdout.write(await RENDERERS[flags.format](report));
   if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))

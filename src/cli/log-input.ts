@@ -21,6 +21,10 @@ export function addLogInputOptions(command: Command): Command {
     .addOption(new Option('--date-order <order>', 'how to read a date such as 1/2/2026 in a CSV').choices(DATE_ORDERS));
 }
 
+export function warn(message: string): void {
+  process.stderr.write(`kubeflap: warning: ${safeText(message)}\n`);
+}
+
 /** The logs at `paths`, or else those piped in, with progress and warnings on standard error. */
 export function openLogInput(paths: string[], flags: LogInputFlags): BatchSource {
   if ((flags.since ?? 0) > (flags.until ?? Number.POSITIVE_INFINITY))
@@ -37,7 +41,7 @@ export function openLogInput(paths: string[], flags: LogInputFlags): BatchSource
       onProgress: (read, total) => progress.update(read, total),
       onWarning(message): void {
         progress.clear();
-        process.stderr.write(`kubeflap: warning: ${safeText(message)}\n`);
+        warn(message);
       },
     });
     await source(sink).finally(() => progress.clear());

@@ -25,7 +25,8 @@ function readTime(text: string): number | undefined {
   const [, day, minute = '00:00', second = '', zone = 'Z'] = TIME.exec(text) ?? [];
   // Date.parse alone would turn February 30 into a day in March.
   if (!z.iso.date().safeParse(day).success) return undefined;
-  return Date.parse(`${day}T${minute}${second}${zone.toUpperCase().replace('UTC', 'Z')}`) || undefined;
+  const time = Date.parse(`${day}T${minute}${second}${zone.toUpperCase().replace('UTC', 'Z')}`);
+  return Number.isNaN(time) ? undefined : time;
 }
 
 /** An ISO 8601 time (UTC unless it has a zone), or a duration before now → milliseconds since 1970. */

@@ -1,7 +1,8 @@
 import { type ParsedElementInfo, type ParsedTokenInfo, Tokenizer, TokenParser, TokenType } from '@streamparser/json';
 import type { Json, JsonObject } from '../kubernetes/json.js';
+import { MAX_DEPTH } from '../kubernetes/json.js';
 import { STREAMED_LISTS } from './envelopes/index.js';
-import { MAX_DEPTH, MAX_EVENT_BYTES } from './limits.js';
+import { MAX_EVENT_BYTES } from './limits.js';
 import { atLine, type Origin, type RecordSink, type SkipReason } from './sink.js';
 import { unwrap } from './unwrap.js';
 

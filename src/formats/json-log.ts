@@ -1,7 +1,7 @@
 import { parseJson } from '../kubernetes/json.js';
 import { readCutEvent } from './cut-event.js';
 import { JsonDocument, type Position } from './json-document.js';
-import { findJson, leadingTime } from './line-prefix.js';
+import { findJson, whyWithoutJson } from './line-prefix.js';
 import type { LineReader } from './lines.js';
 import { atLine, type Origin, type RecordSink, type SkipReason, within } from './sink.js';
 import { unwrap } from './unwrap.js';
@@ -65,8 +65,8 @@ export class JsonLog implements LineReader {
     const sink = atLine(this.#sink, this.#position.line);
     const found = findJson(text);
     if (!found) {
-      // A time marks a line of another log in the same export, such as the scheduler's.
-      if (text.trim() !== '') sink.skip(leadingTime(text) ? 'not-audit-event' : 'malformed');
+      const reason = whyWithoutJson(text);
+      if (reason) sink.skip(reason);
       return;
     }
     const origin = within(this.#origin, found.origin);

@@ -1,5 +1,5 @@
 import { readTime } from './dates.js';
-import type { Origin } from './sink.js';
+import type { Origin, SkipReason } from './sink.js';
 
 const PREFIX_CHARACTERS = 2048;
 const BARE_JSON = /^\s*(?:\{\s*(?:"|$|\}\s*$)|\[\s*(?:[{["\]]|$)|"[{H])/;
@@ -8,7 +8,7 @@ const PREFIX = /^[^{"]*(?:\{(?:[\w.]+="(?:[^"\\]|\\.)*",? ?)*\}\s+)?(?=\{\s*(?:"
 const LEADING_TIME = /^\d{4}-\d\d-\d\d[T ]\d\S+/;
 const CLUSTER_LABEL = /[{ ]cluster="([^"]+)"/;
 
-export function leadingTime(line: string): number | undefined {
+function leadingTime(line: string): number | undefined {
   return readTime(LEADING_TIME.exec(line.slice(0, 64))?.[0]);
 }
 
@@ -23,4 +23,11 @@ export function findJson(line: string): { start: number; origin?: Origin } | und
     start: prefix.length,
     origin: { envelopeTime: leadingTime(prefix), cluster: CLUSTER_LABEL.exec(prefix)?.[1] },
   };
+}
+
+/** Why a line without JSON is skipped. Undefined when it holds nothing that could be lost. */
+export function whyWithoutJson(line: string): SkipReason | undefined {
+  if (leadingTime(line) === undefined) return line.trim() === '' ? undefined : 'malformed';
+  // `aws logs tail --format json` gives the time and the stream a line of their own. With more, it is another log.
+  return /^\S+ [\w-]+\s*$/.test(line) ? undefined : 'not-audit-event';
 }

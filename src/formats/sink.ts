@@ -1,5 +1,6 @@
 import type { AuditRecord } from '../audit/record.js';
-import { MAX_DEPTH, MAX_EVENT_BYTES } from './limits.js';
+import { MAX_DEPTH } from '../kubernetes/json.js';
+import { MAX_EVENT_BYTES } from './limits.js';
 
 /** Each key is counted in a report's `stats.skipped`; its text follows a file name and line. */
 export const SKIP_REASONS = {

@@ -1,10 +1,10 @@
-import { isObject, type Json, type JsonObject, parseJson } from '../kubernetes/json.js';
+import { isObject, isTooDeep, type Json, type JsonObject, parseJson } from '../kubernetes/json.js';
 import { readCutEvent } from './cut-event.js';
 import { ENVELOPES } from './envelopes/index.js';
 import { Row } from './envelopes/row.js';
 import { shippedFrom } from './envelopes/shipper.js';
 import { gunzipMessage } from './gzip.js';
-import { MAX_DEPTH, MAX_EVENT_BYTES } from './limits.js';
+import { MAX_EVENT_BYTES } from './limits.js';
 import { findJson } from './line-prefix.js';
 import { type Origin, type RecordSink, within } from './sink.js';
 
@@ -25,15 +25,8 @@ function isAuditEvent(value: JsonObject): boolean {
   return typeof auditID === 'string' && typeof stage === 'string' && typeof verb === 'string' && !value['@message'];
 }
 
-function nestsDeeperThan(value: JsonObject | Json[], levels: number): boolean {
-  if (levels === 0) return true;
-  for (const member of Array.isArray(value) ? value : Object.values(value))
-    if (typeof member === 'object' && member !== null && nestsDeeperThan(member, levels - 1)) return true;
-  return false;
-}
-
 function emit(event: JsonObject, { sink, origin }: Layer, textBytes: number | undefined): void {
-  if (nestsDeeperThan(event, MAX_DEPTH)) {
+  if (isTooDeep(event)) {
     sink.skip('too-deep');
     return;
   }

@@ -37,6 +37,16 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
+/** Code that walks an object recurses, so this is what keeps it off the end of the stack. */
+export const MAX_DEPTH = 200;
+
+export function isTooDeep(value: JsonObject | Json[], levels = MAX_DEPTH): boolean {
+  if (levels === 0) return true;
+  for (const member of Array.isArray(value) ? value : Object.values(value))
+    if (typeof member === 'object' && member !== null && isTooDeep(member, levels - 1)) return true;
+  return false;
+}
+
 export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));

@@ -1,4 +1,4 @@
-import { child, isObject, type Json, type JsonObject } from './json.js';
+import { child, isObject, type Json, type JsonObject, textAt } from './json.js';
 import { listKey } from './list-keys.js';
 import { pointerTokens } from './path.js';
 
@@ -40,7 +40,7 @@ const DEEPEST_POINTER = 100;
 
 function applyOperation(target: Json, operation: Json): Json {
   const op = child(operation, 'op');
-  const tokens = pointerTokens(String(child(operation, 'path')));
+  const tokens = pointerTokens(textAt(operation, 'path') ?? '');
   if ((op !== 'add' && op !== 'replace' && op !== 'remove') || tokens.length > DEEPEST_POINTER) return target;
   const value = op === 'remove' ? undefined : child(operation, 'value');
 

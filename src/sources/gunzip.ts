@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { constants, createGunzip } from 'node:zlib';
 import { isGzip } from '../formats/gzip.js';
 import { MAX_GZIP_LAYERS } from '../formats/limits.js';
 
@@ -26,8 +26,14 @@ export async function peek(chunks: AsyncIterable<Buffer>, bytes: number): Promis
 }
 
 async function* gunzip(chunks: AsyncIterable<Buffer>, warn: (message: string) => void): AsyncGenerator<Buffer> {
+  const stream = createGunzip({ chunkSize: 1 << 16 });
+  async function* flushedAtEnd(): AsyncGenerator<Buffer> {
+    yield* chunks;
+    // Zlib drops the output of the step that finds the cut, so that step must come after the last of the input.
+    await new Promise<void>((resolve) => stream.flush(constants.Z_SYNC_FLUSH, resolve));
+  }
   // Errors reach the loop below, so the callback has nothing to do.
-  const stream = pipeline(chunks, createGunzip({ chunkSize: 1 << 16 }), () => {});
+  pipeline(flushedAtEnd, stream, () => {});
   try {
     for await (const chunk of stream) yield chunk;
   } catch (error) {

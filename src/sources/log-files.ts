@@ -60,6 +60,7 @@ class Reading {
   async read(name: string, raw: AsyncIterable<Buffer>): Promise<void> {
     const eventsBefore = this.events;
     const skips = new FirstFew();
+    const counts = new Map<SkipReason, number>();
     let tellingReason: string | undefined;
     const warn = (message: string): void => this.#options.onWarning?.(`${name}: ${message}`);
     const sink: RecordSink = {
@@ -73,7 +74,7 @@ class Reading {
           throw new UsageError(`${problem}. Say which with --date-order day-first or --date-order month-first.`);
         if (TELLING_REASONS.includes(reason)) tellingReason ??= problem;
         skips.add(`${problem}; skipped`);
-        this.#sink.skip(reason);
+        counts.set(reason, (counts.get(reason) ?? 0) + 1);
       },
       warn,
     };
@@ -83,6 +84,9 @@ class Reading {
     decoder.end();
     if (this.events > eventsBefore) this.skips.addAll(skips);
     else this.filesWithoutEvents.add(tellingReason ?? `${name}: ${looksLike(head.subarray(0, GLANCE_BYTES))}`);
+    // A stray README in a folder is one fact, not a thousand malformed lines.
+    if (this.events === eventsBefore && !tellingReason) this.#sink.skip('file-without-events');
+    else for (const [reason, count] of counts) for (let i = 0; i < count; i++) this.#sink.skip(reason);
   }
 }
 

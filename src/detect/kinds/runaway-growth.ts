@@ -103,7 +103,7 @@ function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined
       : 0;
     return { ...resize, isRepeat: after.length - new Set(shapes).size > hadRepeats, added: after.at(-1) };
   }
-  const [old, current] = [String(before ?? ''), String(after)];
+  const [old, current] = [typeof before === 'string' ? before : '', typeof after === 'string' ? after : ''];
   const added = current.startsWith(old) ? current.slice(old.length) : current.slice(0, increase);
   return { ...resize, isRepeat: withoutTimestamps(old).includes(withoutTimestamps(added)), added };
 }

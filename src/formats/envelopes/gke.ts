@@ -1,7 +1,7 @@
 import { dig, isObject, type Json, type JsonObject, textAt } from '../../kubernetes/json.js';
 import type { Envelope } from './envelope.js';
 
-const HTTP_OF_GRPC = new Map<number, [code: number, reason?: string]>([
+const HTTP_OF_GRPC = new Map<Json, [code: number, reason?: string]>([
   [1, [499]],
   [3, [400]],
   [4, [504, 'Timeout']],
@@ -32,8 +32,8 @@ function readObjectRef(resourceName: string): JsonObject {
 }
 
 function readStatus(payload: JsonObject, verb: string, response: JsonObject | undefined): JsonObject {
-  const grpcCode = Number(dig(payload, 'status', 'code') ?? 0);
-  if (grpcCode === 0) return { code: verb === 'create' ? 201 : 200 };
+  const grpcCode = dig(payload, 'status', 'code');
+  if (!grpcCode) return { code: verb === 'create' ? 201 : 200 };
   if (response?.kind === 'Status' && typeof response.code === 'number') return response;
   const [code, reason] = HTTP_OF_GRPC.get(grpcCode) ?? [500];
   return { code, reason, message: textAt(payload, 'status', 'message') };

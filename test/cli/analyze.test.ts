@@ -1,0 +1,77 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { Report } from '../../src/incident/report.js';
+import { withDatabase } from '../../src/store/database.js';
+import { listIncidents } from '../../src/store/incidents.js';
+import { runCli, tempDir } from '../support/cli.js';
+import { aksRow, csv, fight } from '../support/exports.js';
+import { jsonLines } from '../support/log.js';
+
+const log = jsonLines([...fight(), ...fight(6, 'blog/site')]);
+
+function run(args, files = {}, input = log) {
+  const cwd = tempDir();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+  return runCli(['analyze', ...args], { cwd, input }).then((result) => ({ ...result, cwd }));
+}
+
+test('reports on what is piped in, and writes nothing else', async () => {
+  const { code, stdout, stderr } = await run(['--fail-on', 'critical'], {}, gzipSync(log));
+  expect([code, stderr]).toEqual([0, '']);
+  expect(stdout).toContain('.spec.replicas');
+});
+
+test('applies its flags, stores what it reports, and fails on a finding', async () => {
+  const flags = '- --format json -n shop --cluster Edge --price-per-gb 0.5 --until 2026-03-02T09:02:10Z';
+  const { code, stdout, cwd } = await run([...flags.split(' '), '--db', 'a.db', '--fail-on', 'warning']);
+  const report = Report.parse(JSON.parse(stdout));
+  expect(code).toBe(1);
+  expect(report).toMatchObject({
+    stats: { events: 26, skipped: { 'outside-time-range': 4 } },
+    incidents: [{ object: { cluster: 'edge', namespace: 'shop' } }],
+    hidden: 1,
+    bill: { pricePerGB: 0.5 },
+  });
+  const stored = withDatabase(join(cwd, 'a.db'), { create: false }, listIncidents);
+  expect(stored.map(({ id }) => id)).toEqual([report.incidents[0].id]);
+});
+
+test('reads rules from --config, and warns on standard error', async () => {
+  const files = { 'rules.yaml': 'ignore:\n  - { name: blog, namespace: blog }\n', 'a\x1b.log': `oops\n${log}` };
+  const { stdout, stderr } = await run(['a\x1b.log', '--config', 'rules.yaml', '--format', 'json'], files);
+  expect(JSON.parse(stdout).incidents).toMatchObject([{ object: { namespace: 'shop' } }]);
+  expect(stderr).toBe('kubeflap: warning: a\\u001b.log:1: not valid JSON, CSV or YAML; skipped\n');
+});
+
+test('an ambiguous date names the flag that settles it', async () => {
+  const files = { 'a.csv': csv(fight().map((event) => aksRow(event, { spell: () => '3/2/2026, 9:00:00 AM' }))) };
+  expect(await run(['a.csv'], files)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/a.csv:2: .*--date-order/),
+  });
+  const { stdout } = await run(['a.csv', '--date-order', 'day-first', '--format', 'json'], files);
+  expect(JSON.parse(stdout).stats.from).toBe('2026-02-03T09:00:00.000Z');
+});
+
+test('a missing file exits 2 and creates no database', async () => {
+  const { cwd, ...result } = await run(['nope.log', '--db', 'a.db']);
+  expect(result).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: 'kubeflap: cannot read nope.log: no such file or directory\n',
+  });
+  expect(existsSync(join(cwd, 'a.db'))).toBe(false);
+});
+
+test('a log given as the database is refused untouched', async () => {
+  const { code, cwd } = await run(['--db', 'audit.log'], { 'audit.log': log });
+  expect([code, readFileSync(join(cwd, 'audit.log'), 'utf8')]).toEqual([2, log]);
+});
+
+test('a time range without events gets a warning', async () => {
+  const { code, stderr } = await run(['--since', '2026-03-03']);
+  expect(code).toBe(0);
+  expect(stderr).toContain('all 26 events are outside --since and --until');
+});
