@@ -1,11 +1,11 @@
 import { createHmac } from 'node:crypto';
-import { canonicalText, child, isObject, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
+import { child, isObject, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
 import { pointerTokens } from '../kubernetes/path.js';
 import { formatSealed } from '../kubernetes/sealed.js';
 import { withoutOrder, withoutTimestamps } from '../kubernetes/text-shapes.js';
 
 /** Where a value sits: what its parent says about secrecy. */
-type Place = 'plain' | 'secret-object' | 'environment' | 'variable' | 'secret';
+type Place = 'plain' | 'secret-object' | 'environment' | 'variable' | 'secret' | 'base64';
 
 const ENVIRONMENT_KEY = /^(env|envs|environment)$|Env(s|Vars)?$|^envVars$/;
 const CREDENTIAL_KEY =
@@ -50,7 +50,8 @@ export class Redactor {
 
   #walk(value: Json, key: string, place: Place): Json {
     if (value === null) return value;
-    if (typeof value !== 'object') return isSecretValue(value, key, place) ? this.#seal(value) : value;
+    if (typeof value !== 'object')
+      return isSecretValue(value, key, place) ? this.#seal(String(value), place === 'base64') : value;
     if (Array.isArray(value)) {
       const itemPlace = placeOfItem(place);
       const items = value.map((item) => this.#walk(item, key, itemPlace));
@@ -68,10 +69,11 @@ export class Redactor {
     return copy ?? value;
   }
 
-  #seal(value: string | number | boolean): string {
-    const text = typeof value === 'string' ? value : canonicalText(value);
-    const known = this.#cache.get(text);
+  #seal(value: string, isBase64: boolean): string {
+    const cacheKey = isBase64 ? `\0${value}` : value;
+    const known = this.#cache.get(cacheKey);
     if (known) return known;
+    const text = isBase64 ? Buffer.from(value, 'base64').toString('latin1') : value;
     const exact = this.#hash(text);
     const hashOf = (shape: string): string => (shape === text ? exact : this.#hash(shape));
     const sealed = formatSealed({
@@ -81,7 +83,7 @@ export class Redactor {
       timeless: hashOf(withoutTimestamps(text)),
     });
     if (this.#cache.size >= CACHE_ENTRIES) this.#cache.clear();
-    if (text.length <= CACHED_LENGTH) this.#cache.set(text, sealed);
+    if (value.length <= CACHED_LENGTH) this.#cache.set(cacheKey, sealed);
     return sealed;
   }
 
@@ -103,7 +105,10 @@ function placeOfMember(place: Place, key: string): Place {
     case 'variable':
       return key === 'name' || key === 'valueFrom' ? 'plain' : 'secret';
     case 'secret-object':
-      return key === 'data' || key === 'stringData' ? 'secret' : 'plain';
+      if (key === 'data') return 'base64';
+      return key === 'stringData' ? 'secret' : 'plain';
+    case 'base64':
+      return place;
     default:
       return ENVIRONMENT_KEY.test(key) ? 'environment' : 'plain';
   }
@@ -111,7 +116,7 @@ function placeOfMember(place: Place, key: string): Place {
 
 function isSecretValue(value: string | number | boolean, key: string, place: Place): boolean {
   if (value === '' || key === '$patch') return false;
-  if (place === 'secret' || place === 'variable') return true;
+  if (place === 'secret' || place === 'base64' || place === 'variable') return true;
   if (typeof value !== 'string') return false;
   return (
     CREDENTIAL_KEY.test(key) ||

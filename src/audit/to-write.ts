@@ -79,7 +79,7 @@ export function toWrite(record: AuditRecord, time: number, cluster: string, reda
   write.version = textAt(response, 'metadata', 'resourceVersion');
   const mutations = readMutations(event);
   if (mutations.length > 0) write.mutations = mutations;
-  const parents = readParents(object, subresource === 'scale' ? undefined : body);
+  const parents = readParents(object, subresource === 'scale' ? undefined : (body ?? asObject(request)));
   if (parents.length > 0) write.parents = parents;
   // An Event is only ever counted, and its message may quote anything.
   if (!rejected && !isDelete && object.resource !== 'events') attachBodies(write, request, response, redactor);

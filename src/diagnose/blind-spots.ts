@@ -28,8 +28,7 @@ function policyRule(names: readonly string[]): string {
     byGroup.set(group.join('.'), [
       ...(byGroup.get(group.join('.')) ?? []),
       resource,
-      `${resource}/status`,
-      ...(group.length > 0 ? [`${resource}/scale`] : []),
+      ...(resource === 'configmaps' ? [] : [`${resource}/status`, `${resource}/scale`]),
     ]);
   }
   return [

@@ -23,8 +23,9 @@ export const reversals: Detector = {
   observe(context: Context): Finding | undefined {
     const { object, step, changes } = context;
     if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
-    // The control plane never fights itself, so its changes matter only to fields that somebody else has touched.
-    const startsTrails = !isControlPlane(step.writer);
+    // The control plane never fights itself, so most of its changes matter only once somebody else touches the field.
+    const startsTrails =
+      !isControlPlane(step.writer) || step.writer.mode === 'scale' || step.writer.mode === 'server-side-apply';
     if (changes.length === 0 || (!startsTrails && !recall(object, NAME))) return undefined;
 
     const trails = remember<Trails>(object, NAME, () => new Map());

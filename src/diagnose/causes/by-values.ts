@@ -1,6 +1,7 @@
 import type { Episode } from '../../detect/episode.js';
-import type { Likeness } from '../../detect/move.js';
+import type { Likeness, Move } from '../../detect/move.js';
 import { share } from '../../detect/series.js';
+import { isWriteOf, type Writer } from '../../detect/step.js';
 
 const MOSTLY = 0.8;
 
@@ -12,11 +13,18 @@ export function byLikeness(likeness: Likeness): (episode: Episode) => boolean {
   };
 }
 
-export function regeneratedValue({ kind, fields, details }: Episode): boolean {
+export function regeneratedValue({ kind, fields, details, parties }: Episode): boolean {
   if ((kind !== 'ping-pong' && kind !== 'hot-loop') || details.noOps) return false;
-  return [...fields.values()].some(
-    ({ moves }) => new Set(moves.map(({ after }) => after)).size >= MOSTLY * moves.length,
-  );
+  const neverRepeats = (party: Writer, moves: readonly Move[]): boolean => {
+    const values = moves.filter(({ step }) => isWriteOf(party, step.writer)).map(({ after }) => after);
+    // An autoscaler's numbers differ too, and are not made up.
+    return (
+      values.length >= 3 &&
+      new Set(values).size >= MOSTLY * values.length &&
+      !values.every((value) => /^\d+$/.test(value))
+    );
+  };
+  return [...fields.values()].some(({ moves }) => parties.some((party) => neverRepeats(party, moves)));
 }
 
 export function noOp({ details }: Episode): boolean {

@@ -1,0 +1,40 @@
+import { compareWrites } from '../../src/audit/write.js';
+import { Engine } from '../../src/detect/engine.js';
+import { DetectionSettings } from '../../src/detect/settings.js';
+import { Intake } from '../../src/pipeline/intake.js';
+import { buildReport } from '../../src/pipeline/report.js';
+
+const hashKey = Buffer.from('a key for tests');
+
+export function writesOf(events, intake = new Intake({ hashKey })) {
+  return events
+    .flatMap((event) => intake.accept({ event, bytes: JSON.stringify(event).length, cluster: event.cluster }) ?? [])
+    .sort(compareWrites);
+}
+
+/** The report for these audit events, without files or a process. An event may name its `cluster`. */
+export function detect(events, settings = {}, options = {}) {
+  const intake = new Intake({ hashKey });
+  const engine = new Engine(DetectionSettings.parse(settings));
+  for (const write of writesOf(events, intake)) engine.push(write);
+  engine.flush();
+  return buildReport({
+    counts: intake.counts,
+    incidents: engine.takeUpdates().incidents,
+    stats: engine.stats(),
+    ...options,
+  });
+}
+
+/** The parts of an incident that a scenario predicts. */
+export function verdictOf({ kind, cause, confidence, status, object, fields, actors }) {
+  return {
+    kind,
+    cause,
+    confidence,
+    status,
+    name: object.name,
+    fields: fields.map(({ path }) => path),
+    managers: actors.map(({ manager }) => manager).sort(),
+  };
+}
