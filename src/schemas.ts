@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Notification } from './alerts/notification.js';
 import { CheckResult } from './check/result.js';
 import { DetectionSettings } from './detect/settings.js';
+import { Story } from './explain/story.js';
 import { Report } from './incident/report.js';
 
 /** The files under `schemas/`. Read as input, the schemas of our own output allow fields that later releases add. */
@@ -9,6 +10,7 @@ export function jsonSchemas(): Record<string, unknown> {
   const schemas: Record<string, z.ZodType> = {
     'check.schema.json': CheckResult,
     'config.schema.json': DetectionSettings,
+    'explain.schema.json': Story,
     'report.schema.json': Report,
     'webhook.schema.json': Notification,
   };

@@ -6,6 +6,7 @@ import { UsageError } from '../errors.js';
 import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
 import { addCheckCommand } from './check.js';
+import { addExplainCommand } from './explain.js';
 import { addIncidentsCommand } from './incidents.js';
 import { addServeCommand } from './serve.js';
 import { addTestAlertCommand } from './test-alert.js';
@@ -26,6 +27,7 @@ const program = new Command('kubeflap')
   .exitOverride();
 
 addAnalyzeCommand(program);
+addExplainCommand(program);
 addIncidentsCommand(program);
 addServeCommand(program);
 addTestAlertCommand(program);

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import { type ObjectId, resourceName, resourceOfKind } from '../kubernetes/identity.js';
+import { resourceOfShortName } from '../kubernetes/short-names.js';
 import { safeText } from '../report/terminal.js';
 
 /** An object as a user names it. */
@@ -11,43 +12,6 @@ export interface ObjectQuery {
   name: string;
   cluster?: string;
 }
-
-/** A log does not record short names. These are kubectl's own and those of the usual GitOps tools. */
-const SHORT_NAMES = new Map(
-  Object.entries({
-    app: 'applications',
-    appset: 'applicationsets',
-    cert: 'certificates',
-    cj: 'cronjobs',
-    cm: 'configmaps',
-    crd: 'customresourcedefinitions',
-    csr: 'certificatesigningrequests',
-    deploy: 'deployments',
-    ds: 'daemonsets',
-    ep: 'endpoints',
-    ev: 'events',
-    hpa: 'horizontalpodautoscalers',
-    hr: 'helmreleases',
-    ing: 'ingresses',
-    ks: 'kustomizations',
-    limits: 'limitranges',
-    netpol: 'networkpolicies',
-    no: 'nodes',
-    ns: 'namespaces',
-    pc: 'priorityclasses',
-    pdb: 'poddisruptionbudgets',
-    po: 'pods',
-    pv: 'persistentvolumes',
-    pvc: 'persistentvolumeclaims',
-    quota: 'resourcequotas',
-    rc: 'replicationcontrollers',
-    rs: 'replicasets',
-    sa: 'serviceaccounts',
-    sc: 'storageclasses',
-    sts: 'statefulsets',
-    svc: 'services',
-  }),
-);
 
 const MAX_SUGGESTIONS = 8;
 
@@ -101,7 +65,7 @@ export function findObject(query: ObjectQuery, objects: readonly ObjectId[]): Ob
 
 function isOfType({ resource, group }: ObjectId, type: string): boolean {
   const [word = '', ...qualifier] = type.split('.');
-  const isResource = [word, resourceOfKind(word), SHORT_NAMES.get(word)].includes(resource);
+  const isResource = [word, resourceOfKind(word), resourceOfShortName(word)].includes(resource);
   const wanted = qualifier.join('.').replace(/^v\d+((alpha|beta)\d+)?(\.|$)/, '');
   return isResource && (wanted === '' || `${group}.`.startsWith(`${wanted}.`));
 }
@@ -110,7 +74,7 @@ function isOfType({ resource, group }: ObjectId, type: string): boolean {
 function similarTo({ name, type }: ObjectQuery, objects: readonly ObjectId[]): ObjectId[] {
   const wanted = name.toLowerCase();
   const distance = (object: ObjectId): number =>
-    Math.abs(object.name.length - name.length) + (type && isOfType(object, type) ? 0 : 0.5);
+    Math.abs(object.name.length - name.length) * (type && isOfType(object, type) ? 1 : 100);
   return objects
     .filter((object) => object.name.toLowerCase().includes(wanted) || wanted.startsWith(object.name))
     .filter(({ resource }) => resource !== 'events')

@@ -1,12 +1,16 @@
 import { groupIncidents } from '../incident/group.js';
 import type { Incident } from '../incident/incident.js';
 import type { Report } from '../incident/report.js';
+import { describeObject } from '../kubernetes/identity.js';
 import { plural } from './numbers.js';
 import { safeCopy, type TerminalOptions } from './terminal.js';
 import { coverageLines, readSentence } from './text/coverage.js';
 import { groupLines } from './text/group.js';
 import { Layout, spaced } from './text/layout.js';
 import { headline, listLines, overviewLines } from './text/overview.js';
+
+/** In groups. A longer report scrolls its own opening far off the screen. */
+const SHORT_REPORT = 3;
 
 /** The whole report for a terminal, ending in a newline. */
 export function renderText(untrusted: Report, options: TerminalOptions): string {
@@ -29,6 +33,7 @@ export function renderText(untrusted: Report, options: TerminalOptions): string 
       }),
     ),
     groups.length && coverage.length ? [...layout.heading(layout.style.bold('The whole log')), ...coverage] : coverage,
+    groups.length > SHORT_REPORT ? closingLines(layout, report.incidents) : [],
   ]);
 }
 
@@ -55,6 +60,13 @@ function openingLines(layout: Layout, { incidents, stats, hidden }: Report): str
     stats && dim(readSentence(stats)),
     hidden && yellow(elsewhere),
   ].flatMap((sentence) => (sentence ? layout.wrap(sentence) : []));
+}
+
+function closingLines(layout: Layout, incidents: readonly Incident[]): string[] {
+  const worst = incidents
+    .slice(0, 1)
+    .map(({ kind, object }) => `Start with 1, the ${kind} on ${describeObject(object)}.`);
+  return [headline(layout, incidents), ...worst].flatMap((sentence) => layout.wrap(sentence));
 }
 
 function page(blocks: readonly string[][]): string {

@@ -82,10 +82,10 @@ function inTermsOf(model: Incident, sighting: Incident): Incident {
     // Redacted values of one length look alike, so only a single match is certain.
     return matches?.length === 1 ? matches[0]?.label : undefined;
   };
-  const buckets = sighting.timeline.writes[0] ?? [];
+  const length = Math.max(0, ...sighting.timeline.writes.map((lane) => lane.length));
   const lanes = model.actors.map((_, actor) => {
     const own = sighting.timeline.writes.filter((_, index) => taken[index] === actor);
-    return buckets.map((_, bucket) => own.reduce((sum, lane) => sum + (lane[bucket] ?? 0), 0));
+    return Array.from({ length }, (_, bucket) => own.reduce((sum, lane) => sum + (lane[bucket] ?? 0), 0));
   });
   return {
     ...sighting,

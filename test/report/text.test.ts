@@ -21,7 +21,7 @@ test('a group says what, who, how often, at what cost, why, and what ends it', (
     one.summary,
     '.spec.replicas A 2 set by Argo CD application web B 4 set by the HorizontalPodAutoscaler',
     'A · A · A · A · Argo CD application web · B · B · B · B the HorizontalPodAutoscaler',
-    '58, a round every 30 s',
+    '58 in 14 min, a round every 30 s',
     '58 pods created and deleted',
     '28,800 stored writes and 173 MB of log a day',
     "25% of this log's bytes",
@@ -94,15 +94,16 @@ test('it accounts for the bill and for all it left out', () => {
   const auditPolicyRule = '- level: RequestResponse\n  verbs: [create, update, patch]';
   const document = report([incident()], { hidden: 3, blindSpots: { text: '40% had no body.', auditPolicyRule } });
   Object.assign(document.stats, { skipped: { malformed: 2 }, ignored: { leases: 1500 }, duplicates: 7, evicted: 9 });
+  document.bill.pricePerGB = 0.5;
   document.bill.groups[0].pricePerMonth = 2.59;
   document.bill.unexplained.pricePerMonth = 7.8;
   const text = squeezed(document);
   for (const expected of [
     '--namespace hid 3 incidents',
-    'of log a day, 2.59 a month',
-    'Unexplained: 75% of the log (5.2 MB), 75% of stored writes, 7.80 a month',
-    '2 malformed',
-    '1,500 leases',
+    'of log a day, costing 2.59 a month',
+    'A MONTH AT 0.5/GB Incidents 1.7 MB 25% 290 25% 2.59 Unexplained 5.2 MB 75% 870 75% 7.80',
+    'malformed (2)',
+    'leases (1,500)',
     '7 writes seen again',
     '9 idle objects',
     '40% had no body.',

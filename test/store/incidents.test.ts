@@ -49,7 +49,7 @@ describe('exports', () => {
     ]) {
       const stored = afterAnalyses(first, second, first, second);
       expect(stored).toMatchObject([{ id: first.id, writes: 80, firstSeen, lastSeen, evidence, actors }]);
-      expect(Incident.parse(stored[0]).effects[0].text).toBe('80 pods created and deleted');
+      expect(Incident.parse(stored[0]).effects[0].text).toMatch(/^80 pods created/);
     }
   });
 

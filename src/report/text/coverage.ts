@@ -3,8 +3,6 @@ import { formatDuration } from '../../time.js';
 import { formatBytes, formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../numbers.js';
 import { type Layout, spaced } from './layout.js';
 
-const MAX_LISTED = 5;
-
 /** What was read, and over what time. */
 export function readSentence({ events, writes, logBytes, from, to, clusters }: Stats): string {
   const amount = `Read ${plural(events, 'event')} (${plural(writes, 'write')}, ${formatBytes(logBytes)})`;
@@ -17,50 +15,49 @@ export function readSentence({ events, writes, logBytes, from, to, clusters }: S
 /** The bill, and all that the report leaves out or could not see. */
 export function coverageLines(layout: Layout, { stats, bill, blindSpots }: Report): string[] {
   if (!stats) return [];
+  const { skipped, ignored, duplicates, evicted } = stats;
   const rule = blindSpots?.auditPolicyRule;
   const advice = 'On a self-managed API server, put this rule first in the audit policy to log them:';
   return spaced([
+    bill?.groups.length ? billTable(layout, bill) : [],
     [
-      ...layout.row('Bill', bill?.groups.length ? billSentences(bill) : []),
-      ...layout.row('Skipped', counts(stats.skipped)),
-      ...layout.row(
-        'Ignored',
-        counts(stats.ignored).map((list) => `writes, by rule: ${list}`),
-      ),
-      ...layout.row(
-        'Repeats',
-        stats.duplicates ? [`${plural(stats.duplicates, 'write')} seen again, counted once`] : [],
-      ),
-      ...layout.row('Evicted', stats.evicted ? [evictionSentence(stats.evicted)] : []),
-      ...layout.row('Bodies', [blindSpots?.text ?? bodySentence(stats), ...(rule ? [advice] : [])].filter(Boolean)),
+      ...skippedRows(layout, skipped),
+      ...layout.row('Ignored', breakdown(ignored, 'write')),
+      ...layout.row('Repeats', duplicates ? [`${plural(duplicates, 'write')} seen again, counted once`] : []),
+      ...layout.row('Evicted', evicted ? [evictionSentence(evicted)] : []),
+      ...layout.row('Bodies', [blindSpots?.text ?? bodySentence(stats), rule ? advice : ''].filter(Boolean)),
     ],
     rule ? layout.code(rule) : [],
   ]);
 }
 
-function billSentences({ groups, unexplained }: Bill): string[] {
-  const total = (amount: (line: BillLine) => number): number => groups.reduce((sum, line) => sum + amount(line), 0);
-  const explained: BillLine = {
-    logBytes: total((line) => line.logBytes),
-    logShare: total((line) => line.logShare),
-    storedWrites: total((line) => line.storedWrites),
-    storedWriteShare: total((line) => line.storedWriteShare),
-    pricePerMonth: groups[0]?.pricePerMonth === undefined ? undefined : total((line) => line.pricePerMonth ?? 0),
-  };
-  const sentence = (line: BillLine): string =>
-    `${formatShare(line.logShare)} of the log (${formatBytes(line.logBytes)}), ` +
-    `${formatShare(line.storedWriteShare)} of stored writes` +
-    (line.pricePerMonth === undefined ? '' : `, ${formatMoney(line.pricePerMonth)} a month`);
-  return [`Incidents:   ${sentence(explained)}`, `Unexplained: ${sentence(unexplained)}`];
+export function skippedRows(layout: Layout, skipped: Stats['skipped']): string[] {
+  return layout.row('Skipped', breakdown(skipped, 'record'));
 }
 
-function counts(byName: Record<string, number>): string[] {
-  const entries = Object.entries(byName)
-    .filter(([, count]) => count > 0)
-    .sort(([, a], [, b]) => b - a);
-  const listed = entries.slice(0, MAX_LISTED).map(([name, count]) => `${formatCount(count)} ${name}`);
-  const rest = entries.slice(MAX_LISTED).reduce((sum, [, count]) => sum + count, 0);
-  return entries.length ? [[...listed, ...(rest ? [`${formatCount(rest)} other`] : [])].join(', ')] : [];
+function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill): string[] {
+  const row = (name: string, lines: readonly BillLine[]): string[] => {
+    const total = (key: keyof BillLine): number => lines.reduce((sum, line) => sum + (line[key] ?? 0), 0);
+    return [
+      name,
+      `${formatBytes(total('logBytes'))} ${formatShare(total('logShare')).padStart(5)}`,
+      `${formatCount(total('storedWrites'))} ${formatShare(total('storedWriteShare')).padStart(5)}`,
+      unexplained.pricePerMonth === undefined ? '' : formatMoney(total('pricePerMonth')),
+    ];
+  };
+  const titles = ['LOG', 'STORED WRITES', `A MONTH AT ${pricePerGB}/GB`];
+  return layout.table(
+    [{ title: 'BILL' }, ...titles.map((title) => ({ title, alignRight: true }))],
+    [row('Incidents', groups), row('Unexplained', [unexplained])],
+  );
+}
+
+/** `1,502 writes: heartbeats (1,500), events (2)` */
+function breakdown(byName: Record<string, number>, unit: string): string[] {
+  const entries = Object.entries(byName).filter(([, count]) => count > 0);
+  const total = entries.reduce((sum, [, count]) => sum + count, 0);
+  const parts = entries.sort(([, a], [, b]) => b - a).map(([name, count]) => `${name} (${formatCount(count)})`);
+  return total ? [`${plural(total, unit)}: ${parts.join(', ')}`] : [];
 }
 
 function evictionSentence(evicted: number): string {

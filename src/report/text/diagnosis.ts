@@ -77,7 +77,7 @@ export function fixLines(layout: Layout, fixes: readonly Fix[]): string[] {
 function stepLines(layout: Layout, { text, code, caution }: FixStep, number: string): string[] {
   const prefix = number.padStart(5);
   return [
-    ...layout.wrap(text, prefix),
+    ...layout.wrap(caution ? text.replace(/:$/, '.') : text, prefix),
     // Whoever pastes the code has to have read its side effect first.
     ...(caution ? layout.wrap(`${layout.style.yellow('Caution:')} ${caution}`, ' '.repeat(prefix.length)) : []),
     ...(code ? ['', ...layout.code(code.text), ''] : []),

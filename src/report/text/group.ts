@@ -1,21 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Effect, Evidence, Incident } from '../../incident/incident.js';
-import type { BillLine } from '../../incident/report.js';
+import type { Effect, Incident } from '../../incident/incident.js';
+import type { Bill } from '../../incident/report.js';
 import { describeObject } from '../../kubernetes/identity.js';
 import { formatDuration, SECOND } from '../../time.js';
 import { recount } from '../effects.js';
-import { formatBytes, formatCount, formatMoney, formatShare, formatTime, formatTimeRange, plural } from '../numbers.js';
+import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural } from '../numbers.js';
 import { actorRows, fieldRows, fixLines, verdict } from './diagnosis.js';
-import { fold, hang, type Layout, spaced } from './layout.js';
+import { type Layout, spaced, widest } from './layout.js';
 import { activityLine, turnLines } from './timeline.js';
 
 /** Worst first. The first incident speaks for the group. */
 export type Group = readonly [Incident, ...Incident[]];
 
-export interface GroupContext {
+export type GroupBill = Bill['groups'][number];
+
+interface GroupContext {
   /** Its place in the overview, if there is one. */
   rank?: number;
-  bill?: BillLine;
+  bill?: GroupBill;
   showCluster: boolean;
   /** Adds the actors' identities and all the evidence. */
   inFull?: boolean;
@@ -39,10 +41,7 @@ export function groupLines(layout: Layout, group: Group, context: GroupContext):
       ...layout.row('Cost', cost(group, bill)),
       ...lead.notes.flatMap((note) => layout.row('Note', [note])),
       ...(inFull ? actorRows(layout, lead) : []),
-      ...layout.row(
-        'Evidence',
-        evidenceLines(layout, lead, inFull ? lead.evidence : lead.evidence.slice(-BRIEF_EVIDENCE)),
-      ),
+      ...layout.row('Evidence', evidenceLines(layout, lead, inFull)),
       ...layout.row('ID', [`${lead.id}${group.length > 1 ? ` and ${group.length - 1} more` : ''}`]),
     ],
     fixLines(layout, lead.fixes),
@@ -65,53 +64,60 @@ function objectLines(layout: Layout, objects: readonly string[]): string[] {
   return rest ? [...lines, `and ${formatCount(rest)} more objects`] : lines;
 }
 
-export function sum(group: readonly Incident[], amount: (incident: Incident) => number): number {
+function sum(group: readonly Incident[], amount: (incident: Incident) => number): number {
   return group.reduce((total, incident) => total + amount(incident), 0);
 }
 
 function pace(group: Group): string {
-  const [{ periodSeconds }] = group;
-  const times = group.flatMap(({ firstSeen, lastSeen }) => [firstSeen, lastSeen]).sort();
+  const [{ periodSeconds, firstSeen, lastSeen }] = group;
+  const times = group.flatMap((incident) => [incident.firstSeen, incident.lastSeen]).sort();
+  const [from = firstSeen, to = lastSeen] = [times[0], times.at(-1)];
   const resolved = group.filter(({ status }) => status === 'resolved').length;
+  const span = from === to ? '' : ` in ${formatDuration(Date.parse(to) - Date.parse(from))}`;
   return [
-    formatCount(sum(group, ({ writes }) => writes)) + (group.length > 1 ? ` in ${group.length} incidents` : ''),
-    resolved > 0 && resolved < group.length && `${formatCount(resolved)} resolved`,
+    formatCount(sum(group, ({ writes }) => writes)) + span,
     periodSeconds !== null && `a round every ${formatDuration(periodSeconds * SECOND)}`,
-    formatTimeRange(times[0] ?? '', times.at(-1) ?? ''),
+    `the last ${formatTime(to)}`,
+    resolved > 0 &&
+      resolved < group.length &&
+      `${formatCount(resolved)} of ${formatCount(group.length)} incidents resolved`,
   ]
     .filter(Boolean)
     .join(', ');
 }
 
 function effects(group: Group): string[] {
-  const byWording = new Map<string, Effect>();
+  const byType = new Map<string, Effect>();
   for (const effect of group.flatMap((incident) => incident.effects)) {
-    const wording = `${effect.type} ${effect.text.replace(/^[\d,]+/, '')}`;
-    const count = effect.count + (byWording.get(wording)?.count ?? 0);
-    byWording.set(wording, recount(effect, count));
+    byType.set(effect.type, recount(effect, effect.count + (byType.get(effect.type)?.count ?? 0)));
   }
-  return byWording.size ? [[...byWording.values()].map(({ text }) => text).join('; ')] : [];
+  return byType.size ? [[...byType.values()].map(({ text }) => text).join(', ')] : [];
 }
 
-function cost(group: Group, bill: BillLine | undefined): string[] {
-  const storedWrites = sum(group, ({ cost }) => cost.perDay.storedWrites);
-  const logBytes = sum(group, ({ cost }) => cost.perDay.logBytes);
+function cost(group: Group, bill: GroupBill | undefined): string[] {
+  const { storedWrites, logBytes } = bill?.perDay ?? group[0].cost.perDay;
   if (storedWrites + logBytes === 0) return [];
-  const price = bill?.pricePerMonth === undefined ? '' : `, ${formatMoney(bill.pricePerMonth)} a month`;
-  return [
-    `${plural(storedWrites, 'stored write')} and ${formatBytes(logBytes)} of log a day${price}`,
-    ...(bill
-      ? [
-          `${formatShare(bill.logShare)} of this log's bytes, ${formatShare(bill.storedWriteShare)} of its stored writes`,
-        ]
-      : []),
-  ];
+  const load = `${storedWrites ? `${plural(storedWrites, 'stored write')} and ` : ''}${formatBytes(logBytes)} of log a day`;
+  const ended = group.every(({ status }) => status === 'resolved') ? ' while it lasted' : '';
+  if (!bill) return [load + ended];
+  const price = bill.pricePerMonth ? `, costing ${formatMoney(bill.pricePerMonth)} a month` : '';
+  const shares = `${formatShare(bill.logShare)} of this log's bytes, ${formatShare(bill.storedWriteShare)} of its stored writes`;
+  return [load + ended + price, shares];
 }
 
-function evidenceLines(layout: Layout, { actors }: Incident, evidence: readonly Evidence[]): string[] {
-  return evidence.flatMap(({ auditID, time, verb, actor }) => {
-    const what = layout.style.dim(`${formatTime(time).slice(11)} ${verb} by ${actors[actor]?.manager}`);
-    const line = fold(`${auditID}  ${what}`, layout.rowWidth);
-    return line.length === 1 ? line : [auditID, ...hang('  ', fold(what, layout.rowWidth - 2))];
-  });
+/** Audit IDs, with as much about each write as fits on its line. */
+function evidenceLines(layout: Layout, { actors, evidence }: Incident, inFull = false): string[] {
+  const rows = (inFull ? evidence : evidence.slice(-BRIEF_EVIDENCE)).map(
+    ({ auditID, time, verb, actor, outcome, value }) => [
+      auditID,
+      formatTime(time).slice(11),
+      verb,
+      inFull ? (outcome === 'changed' && value) || outcome : '',
+      actors[actor]?.manager ?? '',
+    ],
+  );
+  const { dim } = layout.style;
+  const details = [4, 3, 2, 1].map((dropOrder) => ({ title: '', dropOrder, style: dim }));
+  const width = Math.max(layout.rowWidth, widest(evidence.map(({ auditID }) => auditID)));
+  return layout.table([{ title: '' }, ...details], rows, width).slice(1);
 }

@@ -10,6 +10,8 @@ export interface Column {
   minWidth?: number;
   /** When cutting is not enough, such columns are left out, the lowest number first. */
   dropOrder?: number;
+  /** How to cut a cell; by default in its middle. */
+  shorten?: (cell: string, width: number) => string;
   style?: (cell: string, row: number) => string;
 }
 
@@ -56,14 +58,14 @@ export class Layout {
   }
 
   /** One line for each row of plain text. */
-  table(columns: readonly Column[], rows: readonly (readonly string[])[]): string[] {
-    const widths = fitColumns(columns, rows, this.width);
+  table(columns: readonly Column[], rows: readonly (readonly string[])[], available = this.width): string[] {
+    const widths = fitColumns(columns, rows, available);
     const line = (cells: readonly string[], paint: (column: Column, cell: string) => string): string =>
       columns
         .flatMap((column, index) => {
           const width = widths[index];
           if (!width) return [];
-          const cell = shorten(cells[index] ?? '', width);
+          const cell = (column.shorten ?? shorten)(cells[index] ?? '', width);
           const space = ' '.repeat(width - stringWidth(cell));
           const painted = cell && paint(column, cell);
           return column.alignRight ? space + painted : painted + space;
@@ -117,7 +119,7 @@ export function spaced(blocks: readonly (readonly string[])[]): string[] {
 function fitColumns(columns: readonly Column[], rows: readonly (readonly string[])[], available: number): number[] {
   const fitted = columns.map(({ title, minWidth, dropOrder }, index) => {
     const content = widest(rows.map((cells) => cells[index] ?? ''));
-    const width = content && Math.max(content, title.length);
+    const width = content && Math.max(content, stringWidth(title));
     return { width, least: Math.min(width, minWidth ?? width), dropOrder };
   });
   const total = (key: 'width' | 'least'): number =>

@@ -1,10 +1,14 @@
 import { type Incident, Severity } from '../../incident/incident.js';
 import type { BillLine } from '../../incident/report.js';
+import { shortNameOf } from '../../kubernetes/short-names.js';
 import { formatDuration, SECOND } from '../../time.js';
 import { formatCount, formatShare, formatTime, plural } from '../numbers.js';
 import { paintSeverity } from './diagnosis.js';
 import { type Group, objectNames } from './group.js';
-import type { Column, Layout } from './layout.js';
+import { type Column, type Layout, shorten, widest } from './layout.js';
+
+const MIN_RESOURCE_WIDTH = 12;
+const KIND_COLUMN: Column = { title: 'KIND', minWidth: 14, dropOrder: 4 };
 
 /** `26 incidents in 22 groups: 2 critical, 24 warning (1 resolved)` */
 export function headline(layout: Layout, incidents: readonly Incident[]): string {
@@ -47,8 +51,8 @@ export function overviewLines(
   const columns: Column[] = [
     { title: '#', alignRight: true },
     severityColumn(layout, leads),
-    { title: 'KIND', dropOrder: 4 },
-    { title: 'OBJECT', minWidth: 30, style: layout.style.bold },
+    KIND_COLUMN,
+    objectColumn(layout),
     { title: 'CAUSE OR FIELD', minWidth: 22, dropOrder: 1 },
     { title: 'EVERY', alignRight: true, dropOrder: 2 },
     { title: 'LOG', alignRight: true, dropOrder: 3 },
@@ -71,9 +75,9 @@ export function listLines(layout: Layout, incidents: readonly Incident[]): strin
   const columns: Column[] = [
     { title: 'ID' },
     severityColumn(layout, incidents),
-    { title: 'KIND', dropOrder: 4 },
+    KIND_COLUMN,
     { title: 'CLUSTER', minWidth: 12, dropOrder: 3 },
-    { title: 'OBJECT', minWidth: 30, style: layout.style.bold },
+    objectColumn(layout),
     { title: 'WRITES', alignRight: true, dropOrder: 1 },
     { title: 'LAST SEEN (UTC)', dropOrder: 2 },
   ];
@@ -88,6 +92,21 @@ function severityColumn(layout: Layout, incidents: readonly Incident[]): Column 
       return incident?.status === 'open' ? paintSeverity(layout, incident.severity, cell) : layout.style.dim(cell);
     },
   };
+}
+
+function objectColumn({ style, width }: Layout): Column {
+  const minWidth = Math.min(Math.max(width - 42, 30), 42);
+  return { title: 'OBJECT', minWidth, style: style.bold, shorten: shortenObject };
+}
+
+/** The name tells more than the resource, so the resource gives way first. */
+function shortenObject(cell: string, width: number): string {
+  if (widest([cell]) <= width) return cell;
+  const [resource = '', ...words] = cell.split(' ');
+  const name = words.join(' ');
+  const room = Math.max(width - widest([name]) - 1, MIN_RESOURCE_WIDTH);
+  const short = shortNameOf(resource) ?? (resource.length > room ? `${resource.slice(0, room - 1)}…` : resource);
+  return shorten(`${short} ${shorten(name, width - widest([short]) - 1)}`, width);
 }
 
 function kindCell({ kind, confidence }: Incident): string {

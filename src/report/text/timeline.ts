@@ -1,9 +1,10 @@
 import type { Evidence, Incident, Outcome } from '../../incident/incident.js';
+import { SECOND } from '../../time.js';
 import { formatTime } from '../numbers.js';
 import { paintLabel } from './diagnosis.js';
 import { type Layout, shorten } from './layout.js';
 
-const BARS = '▁▂▃▄▅▆▇█';
+const BARS = '▁▂▃▄▅▆';
 const MAX_BARS = 40;
 const MAX_TURNS = 8;
 
@@ -28,7 +29,11 @@ export function activityLine(layout: Layout, { timeline, firstSeen, lastSeen }: 
   const totals = Array.from({ length: Math.ceil(buckets / perBar) }, (_, bar) =>
     timeline.writes.flatMap((lane) => lane.slice(bar * perBar, (bar + 1) * perBar)).reduce((a, b) => a + b, 0),
   );
-  const peak = Math.max(...totals);
+  // The last bar covers only part of its time, which must not look like the fight dying down.
+  const covered = ((Date.parse(lastSeen) - Date.parse(firstSeen)) / SECOND / timeline.bucketSeconds / perBar) % 1;
+  const last = totals.pop() ?? 0;
+  const peak = Math.max(last, ...totals);
+  totals.push(last && Math.min(peak, last / covered));
   const bars = totals.map((total) => (total ? BARS[Math.ceil((total / peak) * BARS.length) - 1] : '·'));
   return [`${layout.style.dim(from)} ${bars.join('')} ${layout.style.dim(to)}`];
 }
@@ -36,7 +41,8 @@ export function activityLine(layout: Layout, { timeline, firstSeen, lastSeen }: 
 /** The latest writes in order, one lane for each actor, which shows who answers whom. */
 export function turnLines(layout: Layout, { evidence, actors }: Incident): string[] {
   const turns = evidence.slice(-MAX_TURNS);
-  if (turns.length < 2) return [];
+  const isMonotonous = new Set(turns.map((turn) => `${turn.actor} ${markOf(layout, turn)}`)).size < 2;
+  if (isMonotonous) return [];
   const nameWidth = layout.rowWidth - 2 * turns.length - 1;
   const lanes = actors.map(({ name }, actor) => {
     const marks = turns.map((turn) => (turn.actor === actor ? markOf(layout, turn) : layout.style.dim('·')));

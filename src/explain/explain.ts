@@ -1,0 +1,98 @@
+import { loadHashKey } from '../audit/hash-key.js';
+import type { Write } from '../audit/write.js';
+import { Engine } from '../detect/engine.js';
+import { Sequencer } from '../detect/sequencer.js';
+import type { DetectionSettings } from '../detect/settings.js';
+import { nameActors } from '../diagnose/names.js';
+import { worstFirst } from '../incident/group.js';
+import { type ObjectId, objectKey, shardKey } from '../kubernetes/identity.js';
+import type { IntakeCounts, IntakeOptions } from '../pipeline/intake.js';
+import { readTimeline } from '../pipeline/timeline.js';
+import type { BatchSource } from '../sources/batch.js';
+import { isoTime } from '../time.js';
+import { Family } from './family.js';
+import { Cast, countFields, countOutcomes, foldFutile, History } from './history.js';
+import { findObject, type ObjectQuery } from './object-query.js';
+import type { Story } from './story.js';
+import { findTriggers } from './triggers.js';
+
+export interface ExplainOptions extends Omit<IntakeOptions, 'hashKey'> {
+  settings: DetectionSettings;
+  /** The most entries that the history may have; the latest are kept. */
+  limit?: number;
+}
+
+/** Reads the source once, so that it can be a pipe. Throws a `UsageError` unless the query names one object in it. */
+export async function explainObject(query: ObjectQuery, source: BatchSource, options: ExplainOptions): Promise<Story> {
+  const family = new Family();
+  const keep = (write: Write): boolean => {
+    family.add(write);
+    return true;
+  };
+  const begin = (): Inquiry => {
+    const object = findObject(query, family.objects());
+    return new Inquiry(object, family.ownersOf(object), options.settings);
+  };
+  let inquiry: Inquiry | undefined;
+  // The first sorted write comes only once `keep` has seen them all.
+  const counts = await readTimeline(source, { ...options, hashKey: loadHashKey(), keep }, (write) => {
+    inquiry ??= begin();
+    inquiry.push(write);
+  });
+  return (inquiry ?? begin()).conclude(counts, options.limit);
+}
+
+/** Follows one object and its owners through the ordered writes. */
+class Inquiry {
+  readonly #cast = new Cast();
+  readonly #subject: History;
+  readonly #owners: History[];
+  readonly #histories: Map<string, History>;
+  readonly #shards: Set<string>;
+  readonly #engine: Engine;
+  readonly #sequencer = new Sequencer((write) => this.#histories.get(objectKey(write.object))?.add(write));
+  /** The latest write elsewhere in the cluster. It tells the engine the time, which resolves incidents. */
+  #latestElsewhere: Write | undefined;
+
+  constructor(object: ObjectId, owners: readonly ObjectId[], settings: DetectionSettings) {
+    this.#subject = new History(object, this.#cast);
+    this.#owners = owners.map((owner) => new History(owner, this.#cast));
+    this.#histories = new Map([this.#subject, ...this.#owners].map((history) => [objectKey(history.object), history]));
+    this.#shards = new Set([object, ...owners].map(shardKey));
+    this.#engine = new Engine(settings);
+  }
+
+  push(write: Write): void {
+    if (write.object.cluster !== this.#subject.object.cluster) return;
+    const isNear = this.#shards.has(shardKey(write.object));
+    this.#latestElsewhere = isNear ? undefined : write;
+    if (isNear) this.#engine.push(write);
+    if (this.#histories.has(objectKey(write.object))) this.#sequencer.push(write);
+  }
+
+  conclude({ events, writes, skipped, from, to }: IntakeCounts, limit = Number.POSITIVE_INFINITY): Story {
+    if (this.#latestElsewhere) this.#engine.push(this.#latestElsewhere);
+    this.#engine.flush();
+    this.#sequencer.flush();
+    const { object, entries } = this.#subject;
+    const { actors } = this.#cast;
+    const names = nameActors(actors);
+    const history = foldFutile(entries).slice(-limit);
+    return {
+      version: 1,
+      stats: { events, writes, skipped, from: from ? isoTime(from) : null, to: to ? isoTime(to) : null },
+      object,
+      owners: this.#owners.map((owner) => owner.object),
+      actors: actors.map((actor, index) => ({ ...actor, name: names[index] ?? actor.manager })),
+      outcomes: countOutcomes(entries),
+      fields: countFields(entries),
+      history,
+      omitted: history.reduce((rest, { count }) => rest - count, entries.length),
+      triggers: findTriggers(this.#subject, this.#owners, actors),
+      incidents: this.#engine
+        .takeUpdates()
+        .incidents.filter((incident) => this.#histories.has(objectKey(incident.object)))
+        .sort(worstFirst),
+    };
+  }
+}

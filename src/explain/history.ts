@@ -1,0 +1,112 @@
+import type { Rejection, Write } from '../audit/write.js';
+import { type ObjectView, observe } from '../detect/view.js';
+import type { Outcome } from '../incident/incident.js';
+import { type Actor, controllerKey } from '../kubernetes/actor.js';
+import type { ObjectId } from '../kubernetes/identity.js';
+import { formatPath } from '../kubernetes/path.js';
+import { previewAgainst } from '../kubernetes/preview.js';
+import { isoTime } from '../time.js';
+import type { Entry, Story } from './story.js';
+
+/** Everyone who wrote to the objects of a story. The pods of one controller count as one. */
+export class Cast {
+  readonly actors: Actor[] = [];
+  readonly #indexByKey = new Map<string, number>();
+
+  indexOf({ pod: _, ...actor }: Actor): number {
+    const key = controllerKey(actor);
+    const index = this.#indexByKey.get(key) ?? this.actors.push(actor) - 1;
+    this.#indexByKey.set(key, index);
+    return index;
+  }
+}
+
+/** It left the object as it was. */
+export function isFutile({ outcome }: Entry): boolean {
+  return outcome === 'no-op' || outcome === 'dry-run' || outcome === 'rejected';
+}
+
+/** What each write did to one object. It keeps only the latest body. */
+export class History {
+  readonly object: ObjectId;
+  /** One for each write. */
+  readonly entries: Entry[] = [];
+  readonly #cast: Cast;
+  readonly #view: ObjectView = {};
+  #lastUpdate: Entry | undefined;
+
+  constructor(object: ObjectId, cast: Cast) {
+    this.object = object;
+    this.#cast = cast;
+  }
+
+  /** Takes writes in the order that the sequencer releases them. */
+  add(write: Write): void {
+    const { outcome, changes, followsNoOp } = observe(this.#view, write);
+    if (followsNoOp && this.#lastUpdate?.outcome === 'unknown') this.#lastUpdate.outcome = 'no-op';
+    // A write to `/status` cannot change the spec: it only reveals what another, such as a pod's binding, did.
+    const own = changes.filter(({ path }) => write.subresource !== 'status' || path[0] !== 'spec');
+    const time = isoTime(write.time);
+    const entry: Entry = {
+      auditID: write.auditID,
+      time,
+      actor: this.#cast.indexOf(write.actor),
+      verb: write.verb,
+      subresource: write.subresource,
+      outcome,
+      changes: own.map(({ path, before, after }) => ({
+        path: formatPath(path),
+        before: previewAgainst(before, after),
+        after: previewAgainst(after, before),
+      })),
+      rejection: write.rejection && describeRejection(write.rejection),
+      count: 1,
+      lastTime: time,
+    };
+    this.entries.push(entry);
+    if (write.basedOn !== undefined && !write.rejection && !write.dryRun) this.#lastUpdate = entry;
+  }
+}
+
+function describeRejection({ code, reason, field, deniedBy }: Rejection): string {
+  return [code, reason, field && `at ${field}`, deniedBy && `from ${deniedBy}`].filter(Boolean).join(' ');
+}
+
+/** Counts like futile writes into the first of them, until a write that may have changed something. */
+export function foldFutile(entries: readonly Entry[]): Entry[] {
+  const folded: Entry[] = [];
+  const open = new Map<string, Entry>();
+  for (const entry of entries) {
+    if (!isFutile(entry)) open.clear();
+    const key = JSON.stringify([entry.actor, entry.verb, entry.subresource, entry.outcome, entry.rejection]);
+    const first = open.get(key);
+    if (first) {
+      first.count++;
+      first.lastTime = entry.time;
+      continue;
+    }
+    const copy = { ...entry };
+    folded.push(copy);
+    if (isFutile(entry)) open.set(key, copy);
+  }
+  return folded;
+}
+
+export function countOutcomes(entries: readonly Entry[]): Story['outcomes'] {
+  const counts: Partial<Record<Outcome, number>> = {};
+  for (const { outcome } of entries) counts[outcome] = (counts[outcome] ?? 0) + 1;
+  return counts;
+}
+
+export function countFields(entries: readonly Entry[]): Story['fields'] {
+  const fields = new Map<string, Story['fields'][number]>();
+  for (const { actor, changes } of entries) {
+    for (const { path } of changes) {
+      const field = fields.get(path) ?? { path, changes: 0, actors: [] };
+      fields.set(path, field);
+      field.changes++;
+      if (!field.actors.includes(actor)) field.actors.push(actor);
+    }
+  }
+  return [...fields.values()].sort((a, b) => b.changes - a.changes);
+}

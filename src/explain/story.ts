@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { Incident, IncidentActor, IncidentObject, Outcome } from '../incident/incident.js';
+import { Stats } from '../incident/report.js';
+
+const Count = z.int().nonnegative();
+const ActorIndex = Count.describe('A position in `actors`.');
+
+export const Change = z.object({
+  path: z.string(),
+  before: z.string().describe('A shortened, redacted rendering.'),
+  after: z.string(),
+});
+export type Change = z.infer<typeof Change>;
+
+export const Entry = z.object({
+  auditID: z.string(),
+  time: z.iso.datetime(),
+  actor: ActorIndex,
+  verb: z.string(),
+  subresource: z.string(),
+  outcome: Outcome,
+  changes: z.array(Change).describe('Empty for a create or delete, and where the log does not show them.'),
+  rejection: z.string().optional().describe('Such as "409 Conflict".'),
+  count: Count.describe('Above 1 for like no-ops, dry runs or rejections with no other write in between.'),
+  lastTime: z.iso.datetime().describe('Of the last write counted; `time` and `auditID` are of the first.'),
+});
+export type Entry = z.infer<typeof Entry>;
+
+export const Trigger = z.object({
+  write: Entry.describe('Its creation (or else its binding to a node), deletion or eviction.'),
+  cause: Entry.extend({ object: IncidentObject })
+    .optional()
+    .describe('The change to an owner that it followed, judged by time.'),
+});
+export type Trigger = z.infer<typeof Trigger>;
+
+/** What `explain` found out about one object. */
+export const Story = z.object({
+  version: z.literal(1),
+  stats: Stats.pick({ events: true, writes: true, skipped: true, from: true, to: true }),
+  object: IncidentObject,
+  owners: z.array(IncidentObject).describe("Its owner, that one's owner, and so on."),
+  actors: z.array(IncidentActor),
+  outcomes: z.partialRecord(Outcome, Count).describe('Its writes, by what they did.'),
+  fields: z
+    .array(z.object({ path: z.string(), changes: Count, actors: z.array(ActorIndex) }))
+    .describe('Every field that changed, the most often changed first.'),
+  history: z.array(Entry).describe('Oldest first.'),
+  omitted: Count.describe('Earlier writes that `--limit` left out of `history`.'),
+  triggers: z.array(Trigger).describe('For an object with an owner: why it came and went, the latest few times.'),
+  incidents: z.array(Incident).describe('On the object or its owners, worst first.'),
+});
+export type Story = z.infer<typeof Story>;

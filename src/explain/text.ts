@@ -1,0 +1,210 @@
+import { listOf } from '../diagnose/phrases.js';
+import type { Incident, Outcome } from '../incident/incident.js';
+import { describeObject, objectKey } from '../kubernetes/identity.js';
+import { isWithin } from '../kubernetes/path.js';
+import { formatCount, formatTime, formatTimeRange, plural } from '../report/numbers.js';
+import { safeCopy, type TerminalOptions } from '../report/terminal.js';
+import { skippedRows } from '../report/text/coverage.js';
+import { verdict } from '../report/text/diagnosis.js';
+import { fold, hang, Layout, spaced } from '../report/text/layout.js';
+import { formatDuration } from '../time.js';
+import { isFutile } from './history.js';
+import { queryFor } from './object-query.js';
+import type { Change, Entry, Story, Trigger } from './story.js';
+
+const MAX_FIELDS = 8;
+const MAX_CHANGES = 8;
+const MAX_STATUS_CHANGES = 2;
+
+const OUTCOMES: Record<Outcome, string> = {
+  changed: 'changed it',
+  'no-op': 'changed nothing',
+  'dry-run': 'dry run',
+  rejected: 'rejected',
+  unknown: 'with no visible result',
+};
+
+const MILESTONES: Record<string, string> = {
+  create: 'Created',
+  binding: 'Scheduled',
+  delete: 'Deleted',
+  eviction: 'Evicted',
+};
+
+/** `limit` is the most entries of the history to show; the latest are kept. */
+export function renderStory(untrusted: Story, options: TerminalOptions, limit: number): string {
+  const page = new StoryPage(safeCopy(untrusted), new Layout(options));
+  return `${spaced([page.opening(), page.triggers(), page.incidents(), page.fields(), page.history(limit)]).join('\n')}\n`;
+}
+
+class StoryPage {
+  readonly #story: Story;
+  readonly #layout: Layout;
+
+  constructor(story: Story, layout: Layout) {
+    this.#story = story;
+    this.#layout = layout;
+  }
+
+  opening(): string[] {
+    const { object, owners, outcomes, stats, incidents } = this.#story;
+    const layout = this.#layout;
+    const counts = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
+      const count = outcomes[outcome as Outcome];
+      return count ? (outcome === 'dry-run' ? plural(count, words) : `${formatCount(count)} ${words}`) : [];
+    });
+    const total = Object.values(outcomes).reduce((sum, count) => sum + count, 0);
+    const healthy = `none on it${owners.length ? ' or its owners' : ''}`;
+    return [
+      ...layout.wrap(`${layout.style.bold(describeObject(object))} in cluster ${object.cluster}`),
+      ...layout.row('Owned by', owners.map(describeObject)),
+      ...layout.row('Log', stats.from && stats.to ? [formatTimeRange(stats.from, stats.to)] : []),
+      ...skippedRows(layout, stats.skipped),
+      ...layout.row('Writes', [`${formatCount(total)}: ${counts.join(', ')}`]),
+      ...layout.row('Incidents', incidents.length ? [] : [layout.style.green(healthy)]),
+    ];
+  }
+
+  triggers(): string[] {
+    const { triggers, owners } = this.#story;
+    const top = owners.findLast(({ group }) => group === 'apps' || group === 'batch') ?? owners.at(-1);
+    if (!top) return [];
+    const lines = triggers.flatMap((trigger) => this.#trigger(trigger));
+    return [
+      ...this.#heading('Why it came and went'),
+      ...(lines.length ? lines : this.#layout.wrap('The log shows neither its creation nor its deletion.')),
+      ...this.#layout.wrap(this.#layout.style.dim(`For its owner's history, explain ${queryFor(top)}`)),
+    ];
+  }
+
+  incidents(): string[] {
+    const { incidents } = this.#story;
+    if (incidents.length === 0) return [];
+    return [
+      ...this.#heading('Incidents'),
+      ...spaced(incidents.map((incident) => this.#incident(incident))),
+      ...this.#layout.wrap(this.#layout.style.dim('kubeflap analyze prints the fix.')),
+    ];
+  }
+
+  /** What people set comes before the status, which changes all the time. */
+  fields(): string[] {
+    const isStatus = ({ path }: { path: string }): number => Number(isWithin(path, '.status'));
+    const fields = this.#story.fields.toSorted((a, b) => isStatus(a) - isStatus(b));
+    if (fields.length === 0) return [];
+    const lines = fields.slice(0, MAX_FIELDS).flatMap(({ path, changes, actors }) => {
+      const names = listOf(actors.map((actor) => this.#name(actor)));
+      return this.#layout.wrap(
+        `${this.#layout.style.bold(path)} by ${names}`,
+        `${formatCount(changes).padStart(7)}×  `,
+      );
+    });
+    const rest = fields.length > MAX_FIELDS ? [`and ${formatCount(fields.length - MAX_FIELDS)} more`] : [];
+    return [...this.#heading('Fields changed'), ...lines, ...this.#layout.row('', rest)];
+  }
+
+  history(limit: number): string[] {
+    const entries = foldBursts(this.#story.history);
+    const earlier = entries.slice(0, -limit).reduce((sum, { count }) => sum + count, this.#story.omitted);
+    const notice = `${plural(earlier, 'earlier write')} left out: use --limit or --until.`;
+    const { dim } = this.#layout.style;
+    return [
+      ...this.#heading('History (UTC)'),
+      ...(earlier ? this.#layout.wrap(dim(notice)) : []),
+      ...entries.slice(-limit).flatMap((entry, index, shown) => {
+        const day = entry.time.slice(0, 10);
+        return [...(day === shown[index - 1]?.time.slice(0, 10) ? [] : [dim(day)]), ...this.#entry(entry)];
+      }),
+    ];
+  }
+
+  #heading(title: string): string[] {
+    return this.#layout.heading(this.#layout.style.bold(title));
+  }
+
+  #name(actor: number): string {
+    return this.#story.actors[actor]?.name ?? '';
+  }
+
+  #incident(incident: Incident): string[] {
+    const where =
+      objectKey(incident.object) === objectKey(this.#story.object) ? '' : ` on ${describeObject(incident.object)}`;
+    const title = `${verdict(this.#layout, incident)}${where} ${this.#layout.style.dim(`(${incident.id})`)}`;
+    return [title, incident.summary].flatMap((paragraph) => this.#layout.wrap(paragraph));
+  }
+
+  #trigger({ write, cause }: Trigger): string[] {
+    const done = MILESTONES[write.subresource || write.verb];
+    const what = `${this.#layout.style.bold(done)} by ${this.#name(write.actor)}`;
+    if (!cause) return this.#layout.row(clock(write.time), [`${what}. No change to an owner explains it.`]);
+    const delay = formatDuration(Date.parse(write.time) - Date.parse(cause.time));
+    const did =
+      { create: 'created', delete: 'deleted' }[cause.verb] ?? (cause.subresource === 'scale' ? 'scaled' : 'wrote to');
+    const after = `${delay} after ${this.#layout.style.bold(this.#name(cause.actor))} ${did} ${describeObject(cause.object)}`;
+    return this.#layout.row(clock(write.time), [`${what}, ${after}`, ...this.#changes(cause.changes)]);
+  }
+
+  #entry(entry: Entry): string[] {
+    const { dim, bold } = this.#layout.style;
+    const { verb, subresource, outcome, rejection, count, time, lastTime, auditID } = entry;
+    const request = `${count > 1 ? `${formatCount(count)}× ` : ''}${verb}${subresource && ` /${subresource}`}`;
+    const until = clock(lastTime) === clock(time) ? '' : `until ${clock(lastTime)}`;
+    const result = isFutile(entry) ? `${OUTCOMES[outcome]}${rejection ? ` (${rejection})` : ''}` : unseen(entry);
+    const details = [request, result, until].filter(Boolean).join(', ');
+    const name = this.#name(entry.actor);
+    const line = isFutile(entry) ? dim(`${name}: ${details}`) : `${bold(name)}: ${details}`;
+    const withId = fold(`${line}  ${dim(auditID)}`, this.#layout.rowWidth);
+    const showId = withId.length === 1 && count === 1 && !isFutile(entry);
+    return this.#layout.row(clock(time), [...(showId ? withId : [line]), ...this.#entryChanges(entry)]);
+  }
+
+  /** A controller's routine reports would bury the rest, so they only name their fields, unless those are fought over. */
+  #entryChanges({ subresource, changes }: Entry): string[] {
+    if (subresource !== 'status' || changes.length <= MAX_STATUS_CHANGES) return this.#changes(changes);
+    const contested = this.#story.incidents.flatMap(({ fields }) => fields);
+    const shown = changes.filter((change) => contested.some(({ path }) => isWithin(change.path, path)));
+    const others = changes.filter((change) => !shown.includes(change));
+    const names = [...new Set(others.map(({ path }) => /^\.status\.([\w-]+)/.exec(path)?.[1] ?? path))];
+    const line = this.#layout.style.dim(`status: ${names.join(', ')}`);
+    return [...this.#changes(shown), ...(names.length ? hang('  ', fold(line, this.#layout.rowWidth - 2)) : [])];
+  }
+
+  #changes(changes: readonly Change[]): string[] {
+    const { red, green, dim } = this.#layout.style;
+    const room = this.#layout.rowWidth - 2;
+    const lines = changes.slice(0, MAX_CHANGES).flatMap(({ path, before, after }) => {
+      const line = fold(`${path}: ${red(before)} → ${green(after)}`, room);
+      if (line.length === 1) return line;
+      const values = [hang('  - ', fold(red(before), room - 4)), hang('  + ', fold(green(after), room - 4))];
+      return [...fold(path, room), ...values.flat()];
+    });
+    if (changes.length > MAX_CHANGES) lines.push(dim(`and ${plural(changes.length - MAX_CHANGES, 'more field')}`));
+    return hang('  ', lines);
+  }
+}
+
+function clock(time: string): string {
+  return formatTime(time).slice(11);
+}
+
+function unseen({ verb, changes, outcome }: Entry): string {
+  if (changes.length > 0 || verb === 'create' || verb === 'delete') return '';
+  return outcome === 'changed' ? 'changed fields that the log does not show' : 'result not visible';
+}
+
+/** Joins one actor's consecutive status writes, or writes of unknown result, keeping each field's latest change. */
+function foldBursts(entries: readonly Entry[]): Entry[] {
+  const folded: Entry[] = [];
+  for (const entry of entries) {
+    const last = folded.at(-1);
+    const isRoutine = !isFutile(entry) && (entry.subresource === 'status' || entry.outcome === 'unknown');
+    const keys = ['actor', 'verb', 'subresource', 'outcome'] as const;
+    if (last && isRoutine && keys.every((key) => last[key] === entry[key])) {
+      const changes = new Map([...last.changes, ...entry.changes].map((change) => [change.path, change]));
+      Object.assign(last, { count: last.count + 1, lastTime: entry.time, changes: [...changes.values()] });
+    } else {
+      folded.push({ ...entry });
+    }
+  }
+  return folded;
+}
