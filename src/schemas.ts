@@ -4,6 +4,7 @@ import { CheckResult } from './check/result.js';
 import { DetectionSettings } from './detect/settings.js';
 import { Story } from './explain/story.js';
 import { Report } from './incident/report.js';
+import { PipelineSettings } from './pipeline/settings.js';
 
 /** The files under `schemas/`. Read as input, the schemas of our own output allow fields that later releases add. */
 export function jsonSchemas(): Record<string, unknown> {
@@ -11,6 +12,7 @@ export function jsonSchemas(): Record<string, unknown> {
     'check.schema.json': CheckResult,
     'config.schema.json': DetectionSettings,
     'explain.schema.json': Story,
+    'pipeline.schema.json': PipelineSettings,
     'report.schema.json': Report,
     'webhook.schema.json': Notification,
   };

@@ -3,9 +3,10 @@ import { UsageError } from '../errors.js';
 import { DATE_ORDERS, type DateOrder } from '../formats/dates.js';
 import { safeText } from '../report/terminal.js';
 import type { BatchSource } from '../sources/batch.js';
+import { addEksOptions, type EksFlags, eksClusters, openEksInput } from './eks-input.js';
 import { parseName, parseTime } from './options.js';
 
-export interface LogInputFlags {
+export interface LogInputFlags extends EksFlags {
   since?: number;
   until?: number;
   cluster?: string;
@@ -14,7 +15,7 @@ export interface LogInputFlags {
 
 /** The flags of every command that reads exported logs. */
 export function addLogInputOptions(command: Command): Command {
-  return command
+  return addEksOptions(command)
     .option('--since <time>', 'skip earlier events: a time (UTC unless it has a zone) or an age such as 2h', parseTime)
     .option('--until <time>', 'skip later events', parseTime)
     .option('--cluster <name>', 'the cluster of input that names none (default: "default")', parseName)
@@ -29,6 +30,7 @@ export function warn(message: string): void {
 export function openLogInput(paths: string[], flags: LogInputFlags): BatchSource {
   if ((flags.since ?? 0) > (flags.until ?? Number.POSITIVE_INFINITY))
     throw new UsageError('--since is later than --until');
+  if (eksClusters(flags).length > 0) return openEksInput(paths, flags);
   if (paths.length === 0 && process.stdin.isTTY) throw new UsageError('name an audit log, or pipe one in');
   return async (sink) => {
     const [{ logFiles }, { Progress }] = await Promise.all([

@@ -9,6 +9,7 @@ import { addCheckCommand } from './check.js';
 import { addExplainCommand } from './explain.js';
 import { addIncidentsCommand } from './incidents.js';
 import { addServeCommand } from './serve.js';
+import { addTailCommand } from './tail.js';
 import { addTestAlertCommand } from './test-alert.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -28,6 +29,7 @@ const program = new Command('kubeflap')
 
 addAnalyzeCommand(program);
 addExplainCommand(program);
+addTailCommand(program);
 addIncidentsCommand(program);
 addServeCommand(program);
 addTestAlertCommand(program);

@@ -128,7 +128,8 @@ function migrate(db: Database, path: string): void {
   });
 }
 
-function inPlainWords(error: unknown, path: string): unknown {
+/** A `UsageError` for trouble with the file or the disk. Any other error is returned as it is. */
+export function inPlainWords(error: unknown, path: string): unknown {
   if (!(error instanceof Sqlite.SqliteError)) return error;
   if (error.code === 'SQLITE_NOTADB') return notSqlite(path);
   const isEnvironment = /^SQLITE_(BUSY|CANTOPEN|CORRUPT|FULL|IOERR|PERM|READONLY)/.test(error.code);

@@ -1,0 +1,70 @@
+import type { z } from 'zod';
+import { withWebhook } from '../alerts/settings.js';
+import { UsageError } from '../errors.js';
+import { ListenAddress } from '../pipeline/listen-address.js';
+import { PipelineSettings } from '../pipeline/settings.js';
+import { loadYamlFile } from '../pipeline/yaml-file.js';
+import { SourceSettings } from '../sources/registry.js';
+import { SECOND } from '../time.js';
+import { eksClusters } from './eks-input.js';
+import type { TailFlags } from './tail.js';
+
+const FLAG_OF_KEY: Record<string, string> = {
+  brokers: '--kafka',
+  topic: '--topic',
+  eventHub: '--topic',
+  group: '--group',
+  latenessSeconds: '--lateness, in seconds',
+};
+
+function parseFlag<Schema extends z.ZodType>(flag: string, schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new UsageError(`${FLAG_OF_KEY[String(issue?.path[0])] ?? flag}: ${issue?.message}`);
+}
+
+function refuseStrayFlags(files: string[], flags: TailFlags): void {
+  const { kafka, aks, eks = [] } = flags;
+  const hasSource = files.length > 0 || kafka || aks || eks.length > 0;
+  const rules: [broken: unknown, message: string][] = [
+    [kafka && !flags.topic, '--kafka needs --topic'],
+    [(flags.topic || flags.group) && !kafka && !aks, '--topic and --group go with --kafka or --aks'],
+    [
+      flags.pipeline && (flags.cluster || flags.lateness !== undefined) && !hasSource,
+      "--cluster and --lateness apply to sources on the command line. A pipeline's sources have keys of their own.",
+    ],
+    [files.includes('-'), 'tail cannot resume a pipe. Give it a file, or pipe into `kubeflap analyze -`.'],
+  ];
+  const [, message] = rules.find(([broken]) => broken) ?? [];
+  if (message) throw new UsageError(message);
+}
+
+function sourcesOfFlags(files: string[], flags: TailFlags): SourceSettings[] {
+  const { kafka, aks, topic, group, cluster, lateness } = flags;
+  const common = { cluster, latenessSeconds: lateness === undefined ? undefined : lateness / SECOND };
+  const source = (flag: string, own: object): SourceSettings => parseFlag(flag, SourceSettings, { ...common, ...own });
+  return [
+    ...files.map((path) => source('FILE', { type: 'file', path })),
+    ...(kafka ? [source('--kafka', { type: 'kafka', brokers: kafka.trim().split(/\s*,\s*/), topic, group })] : []),
+    ...(aks ? [source('--aks', { type: 'aks', eventHub: topic, group })] : []),
+    ...eksClusters(flags).map((eks) => source('--eks', { type: 'eks', ...eks })),
+  ];
+}
+
+/** The pipeline file, if there is one, with what the command line adds to it. */
+export function tailSettings(files: string[], flags: TailFlags): PipelineSettings {
+  refuseStrayFlags(files, flags);
+  const pipeline = flags.pipeline ? loadYamlFile(flags.pipeline, PipelineSettings) : PipelineSettings.parse({});
+  const sources = [...pipeline.sources, ...sourcesOfFlags(files, flags)];
+  if (sources.length === 0) {
+    throw new UsageError('nothing to read. Give a FILE, --kafka, --eks, --aks, or a --pipeline that has sources.');
+  }
+  return {
+    ...pipeline,
+    sources,
+    alerts: withWebhook(pipeline.alerts, flags.webhook),
+    database: flags.db ?? pipeline.database,
+    listen: flags.listen === undefined ? pipeline.listen : parseFlag('--listen', ListenAddress, flags.listen),
+  };
+}

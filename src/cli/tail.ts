@@ -1,0 +1,100 @@
+import { type Command, Option } from 'commander';
+import { TRANSITION_RENDERERS } from '../report/transition.js';
+import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
+import { addEksOptions, type EksFlags } from './eks-input.js';
+import { parseDuration, parseName, parseTime } from './options.js';
+
+export interface TailFlags extends EksFlags {
+  kafka?: string;
+  topic?: string;
+  group?: string;
+  aks?: true;
+  pipeline?: string;
+  cluster?: string;
+  lateness?: number;
+  fromBeginning?: true;
+  since?: number;
+  exitAtEnd?: true;
+  db?: string;
+  webhook?: string;
+  listen?: string;
+  format: keyof typeof TRANSITION_RENDERERS;
+  logLevel: string;
+}
+
+/** The first signal drains. With its handler gone, a second ends the process at once, which is just as safe. */
+function untilSignalled(): AbortSignal {
+  const controller = new AbortController();
+  const signals = ['SIGTERM', 'SIGINT'];
+  const stop = (): void => {
+    for (const name of signals) process.off(name, stop);
+    controller.abort();
+  };
+  for (const name of signals) process.on(name, stop);
+  return controller.signal;
+}
+
+async function runTail(files: string[], flags: TailFlags): Promise<void> {
+  const signal = untilSignalled();
+  const settings = (await import('./tail-settings.js')).tailSettings(files, flags);
+  const [{ tail }, { pino }] = await Promise.all([import('../pipeline/live/tail.js'), import('pino')]);
+  const log = pino(
+    {
+      level: flags.logLevel,
+      base: null,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    process.stderr,
+  );
+  try {
+    await tail({
+      settings,
+      database: settings.database ?? DEFAULT_DATABASE_PATH,
+      start: flags.fromBeginning ? 'beginning' : (flags.since ?? 'end'),
+      exitAtEnd: flags.exitAtEnd === true,
+      log,
+      signal,
+      onTransition: (transition) => process.stdout.write(TRANSITION_RENDERERS[flags.format](transition)),
+    });
+  } finally {
+    // A request to a broker that no longer answers would keep the process alive until it timed out.
+    setTimeout(() => process.stdout.write('', () => process.exit()), 1000).unref();
+  }
+}
+
+export function addTailCommand(program: Command): void {
+  const command = program
+    .command('tail')
+    .description('follow audit logs live, store incidents and send alerts')
+    .argument('[file...]', 'logs to follow through rotation')
+    .option('--kafka <brokers>', 'read a Kafka topic from HOST:PORT[,HOST:PORT]; for TLS and SASL use --pipeline')
+    .option('--aks', 'read AKS logs from the event hub in $EVENTHUB_CONNECTION_STRING')
+    .option('--topic <name>', 'the Kafka topic or event hub')
+    .option('--group <id>', 'the consumer group (default: kubeflap.TOPIC)');
+  addEksOptions(command)
+    .option('--pipeline <file>', 'sources, detection and alerts, in YAML')
+    .option('--cluster <name>', 'the cluster of input that names none (default: "default")', parseName)
+    .option('--lateness <duration>', 'how long to wait for events that arrive out of order', parseDuration)
+    .option('--from-beginning', 'start a new source at its oldest event, not its end, and alert on past fights too')
+    .addOption(
+      new Option('--since <time>', 'start a new Kafka, AKS or EKS source at a time, or an age such as 2h')
+        .argParser(parseTime)
+        .conflicts('fromBeginning'),
+    )
+    .option('--exit-at-end', 'stop once caught up, with alerts delivered')
+    .option('--db <file>', `the database (default: "${DEFAULT_DATABASE_PATH}")`)
+    .option('--webhook <url>', 'post alerts to this URL as JSON')
+    .option('--listen <address>', 'serve /healthz, /readyz and /metrics on HOST:PORT')
+    .addOption(
+      new Option('--format <format>', 'how to print incidents')
+        .choices(Object.keys(TRANSITION_RENDERERS))
+        .default('text'),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'for the JSON log on standard error')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    )
+    .action(runTail);
+}

@@ -1,0 +1,40 @@
+import { UsageError } from '../../errors.js';
+import { type Feed, type LiveSource, rest } from '../../sources/live.js';
+import { SECOND } from '../../time.js';
+import type { SourceMonitor } from './source-monitor.js';
+
+const FIRST_DELAY = SECOND / 2;
+const LONGEST_DELAY = 15 * SECOND;
+
+export interface Supervision {
+  feed: Feed;
+  monitor: SourceMonitor;
+  signal: AbortSignal;
+  /** How many attempts a source gets to work for the first time. Once it has worked, any outage is waited out. */
+  firstAttempts: number;
+}
+
+/** Runs a source until `signal` aborts, and starts it again whenever it fails. Rejects only with a `UsageError`. */
+export async function supervise(
+  read: LiveSource,
+  { feed, monitor, signal, firstAttempts }: Supervision,
+): Promise<void> {
+  let failures = 0;
+  while (!signal.aborted) {
+    try {
+      await read(feed, signal);
+      if (!signal.aborted) throw new Error('the source ended by itself');
+    } catch (error) {
+      if (signal.aborted) return;
+      const { message } = error as Error;
+      failures = monitor.isReady ? 1 : failures + 1;
+      monitor.failing(message);
+      if (error instanceof UsageError || (!monitor.hasWorked && failures >= firstAttempts)) {
+        throw new UsageError(`${monitor.source.name}: ${message}`);
+      }
+      const delay = Math.min(FIRST_DELAY * 2 ** (failures - 1), LONGEST_DELAY);
+      feed.log.warn({ error: message, retryInSeconds: delay / SECOND }, 'cannot read the source');
+      await rest(delay, signal);
+    }
+  }
+}

@@ -1,0 +1,182 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import { Alerting } from '../../alerts/alerting.js';
+import { loadHashKey } from '../../audit/hash-key.js';
+import { UsageError } from '../../errors.js';
+import { rest, type Start } from '../../sources/live.js';
+import { openSources } from '../../sources/registry.js';
+import { type Database, inPlainWords, openDatabase } from '../../store/database.js';
+import { lockForTail } from '../../store/tail-lock.js';
+import type { PipelineSettings } from '../settings.js';
+import { Checkpoints } from './checkpoints.js';
+import { HealthLog } from './health-log.js';
+import { SourceFeed } from './source-feed.js';
+import { LiveState, type SourceState } from './state.js';
+import { supervise } from './supervisor.js';
+import type { Transition } from './transitions.js';
+
+export interface TailOptions {
+  settings: PipelineSettings;
+  database: string;
+  start: Start;
+  /** Stop once every source has caught up, with all writes examined and all alerts delivered. */
+  exitAtEnd: boolean;
+  log: Logger;
+  /** Stops reading and saves. Writes that still wait for their turn are examined after the next start. */
+  signal: AbortSignal;
+  /** Called once the news is stored. */
+  onTransition(transition: Transition): void;
+}
+
+const TICK_MS = 200;
+const ATTEMPTS_BEFORE_EXIT = 3;
+
+/** Runs the live pipeline until it is told to stop, or until it cannot go on. */
+export async function tail(options: TailOptions): Promise<void> {
+  const { settings, database, log, start } = options;
+  if (options.exitAtEnd && settings.sources.some(({ type }) => type === 'audit-webhook')) {
+    throw new UsageError('--exit-at-end cannot be used with an audit-webhook source, which has no end');
+  }
+  const sources = await openSources(settings.sources, start);
+  const db = openDatabase(database, { create: true });
+  let unlock: (() => void) | undefined;
+  try {
+    unlock = lockForTail(database);
+    const alerting = new Alerting(db, settings.alerts, { log, includePast: start === 'beginning' });
+    await new Run(db, new LiveState(db, settings, sources, alerting), alerting, options).toEnd();
+  } catch (error) {
+    throw inPlainWords(error, database);
+  } finally {
+    db.close();
+    unlock?.();
+  }
+}
+
+class Run {
+  readonly #reading = new AbortController();
+  /** The first error that a source or receiver gave up on. The state is still sound, and is saved. */
+  #failure?: unknown;
+  /** A step was cut off, or a commit failed, so nothing more may be saved. */
+  #isBroken = false;
+
+  constructor(
+    private readonly db: Database,
+    private readonly state: LiveState,
+    private readonly alerting: Alerting,
+    private readonly options: TailOptions,
+  ) {
+    setMaxListeners(0, this.#reading.signal);
+  }
+
+  async toEnd(): Promise<void> {
+    const { state, alerting, options } = this;
+    const { listen } = options.settings;
+    const hashKey = loadHashKey(options.database);
+    const operations = listen && (await import('./operations.js'));
+    const closeServer =
+      operations && (await operations.serveOperations(listen, { db: this.db, state, alerting }, options.log));
+    const checkpoints = new Checkpoints(() => this.#save({ stopped: false }));
+    options.log.info(
+      { database: options.database, sources: state.sources.map(({ source }) => source.name) },
+      'started',
+    );
+    alerting.start().catch((error) => this.#fail(error));
+    try {
+      const readers = state.sources.map((source) => this.#read(source, hashKey, checkpoints));
+      const reachedEnd = await this.#tickUntilStopped();
+      this.#reading.abort();
+      await Promise.all(readers);
+      if (reachedEnd) await this.#finish(checkpoints);
+    } finally {
+      checkpoints.end();
+      await alerting.stop();
+      this.#save({ stopped: true });
+      if (closeServer) closeServer();
+    }
+    if (this.#failure) throw this.#failure;
+    for (const { monitor } of state.sources) {
+      const { name, events, writes, late, skipped } = monitor.status(Date.now());
+      options.log.info({ source: name, events, writes, late, skipped }, 'stopped');
+    }
+  }
+
+  async #read(
+    { source, cursor, lanes, monitor }: SourceState,
+    hashKey: Uint8Array,
+    checkpoints: Checkpoints,
+  ): Promise<void> {
+    const feed = new SourceFeed({
+      cursor,
+      lanes,
+      monitor,
+      hashKey,
+      cluster: source.cluster,
+      buffer: this.state.buffer,
+      log: this.options.log.child({ source: source.name }),
+      guarded: (step) => void this.#guarded(step),
+      saved: (when) => checkpoints.next(when),
+    });
+    const firstAttempts = this.options.exitAtEnd ? ATTEMPTS_BEFORE_EXIT : Number.POSITIVE_INFINITY;
+    await supervise(source.read, { feed, monitor, firstAttempts, signal: this.#reading.signal }).catch((error) =>
+      this.#fail(error),
+    );
+  }
+
+  /** True if it was the end of the input that stopped it. */
+  async #tickUntilStopped(): Promise<boolean> {
+    const { state, options } = this;
+    const watched = state.sources.map(({ source, monitor }) => ({
+      monitor,
+      log: new HealthLog(options.log.child({ source: source.name }), monitor.status(Date.now())),
+    }));
+    while (!this.#reading.signal.aborted && !options.signal.aborted) {
+      const now = Date.now();
+      this.#guarded(() => state.buffer.release(now));
+      for (const { monitor, log } of watched) {
+        monitor.tick(now);
+        log.update(monitor.status(now), now);
+      }
+      if (options.exitAtEnd && state.sources.every(({ lanes }) => Number.isFinite(lanes.caughtUpAt()))) return true;
+      await rest(TICK_MS, options.signal);
+    }
+    return false;
+  }
+
+  async #finish(checkpoints: Checkpoints): Promise<void> {
+    this.#guarded(() => {
+      this.state.buffer.releaseAll();
+      this.state.engine.flush();
+    });
+    await checkpoints.next('now').catch(() => {});
+    if (this.#failure) return;
+    const interrupt = (): void => void this.alerting.stop();
+    this.options.signal.addEventListener('abort', interrupt);
+    const undelivered = await this.alerting.drain();
+    this.options.signal.removeEventListener('abort', interrupt);
+    if (undelivered > 0 && !this.options.signal.aborted) {
+      this.#fail(new UsageError(`${undelivered} alerts could not be delivered. The next run will send them.`));
+    }
+  }
+
+  #save(options: { stopped: boolean }): boolean {
+    return this.#guarded(() => {
+      for (const transition of this.state.save(options)) this.options.onTransition(transition);
+    });
+  }
+
+  #guarded(step: () => void): boolean {
+    if (this.#isBroken) return false;
+    try {
+      step();
+    } catch (error) {
+      this.#isBroken = true;
+      this.#fail(error);
+    }
+    return !this.#isBroken;
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= error;
+    this.#reading.abort();
+  }
+}

@@ -1,0 +1,17 @@
+import { describeObject } from '../kubernetes/identity.js';
+import type { Transition } from '../pipeline/live/transitions.js';
+import { safeText } from './terminal.js';
+
+/** What `tail` prints for each piece of news, by `--format`. */
+export const TRANSITION_RENDERERS = {
+  text({ event, incident }: Transition): string {
+    const { id, severity, kind, object, lastSeen, summary, fixes } = incident;
+    const lines = [
+      `${lastSeen.slice(0, 19)}Z ${event} ${severity} ${kind} ${object.cluster} ${describeObject(object)} ${id}`,
+    ];
+    if (event !== 'withdrawn') lines.push(`  ${summary}`);
+    if (incident.status === 'open' && event !== 'withdrawn' && fixes[0]) lines.push(`  Fix: ${fixes[0].title}`);
+    return `${lines.map(safeText).join('\n')}\n`;
+  },
+  json: (transition: Transition): string => `${safeText(JSON.stringify({ version: 1, ...transition }))}\n`,
+};

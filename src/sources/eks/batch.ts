@@ -1,0 +1,28 @@
+import { UsageError } from '../../errors.js';
+import { decodeMessage } from '../../formats/message.js';
+import { MINUTE } from '../../time.js';
+import type { BatchSource } from '../batch.js';
+import { EksAuditLog, type TimeRange } from './audit-log.js';
+import type { EksCluster } from './settings.js';
+
+/** A request is logged when it ends, up to a minute after the time that it counts for. */
+const LOGGING_DELAY = MINUTE;
+
+/** Fetches the writes of a range once. */
+export function eksBatch(cluster: EksCluster, [since, until]: TimeRange): BatchSource {
+  const alias = cluster.alias ?? cluster.cluster;
+  return async (sink) => {
+    const log = await EksAuditLog.open(cluster);
+    try {
+      for await (const events of log.pages([since, until + LOGGING_DELAY], new AbortController().signal)) {
+        for (const { message, time } of events) decodeMessage(message, sink, { cluster: alias, envelopeTime: time });
+      }
+    } catch (error) {
+      // Only the SDK's errors have metadata; anything else is the sink's own failure.
+      const fromAws = error instanceof Error && '$metadata' in error;
+      throw log.explain(error) ?? (fromAws ? new UsageError(`cannot read CloudWatch Logs: ${error.message}`) : error);
+    } finally {
+      log.close();
+    }
+  };
+}

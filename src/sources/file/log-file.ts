@@ -1,0 +1,102 @@
+import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { UsageError } from '../../errors.js';
+
+/** Tells a log from any other, also after it was renamed, copied or compressed. Inode numbers are reused too soon. */
+export interface Fingerprint {
+  length: number;
+  sha256: string;
+}
+
+const HEAD_BYTES = 1024;
+const CHUNK_BYTES = 1 << 20;
+
+function fingerprintOf(head: Buffer): Fingerprint {
+  return { length: head.length, sha256: createHash('sha256').update(head).digest('hex') };
+}
+
+/** An open log, plain or gzipped. Offsets count bytes of its text. */
+export class LogFile {
+  private constructor(
+    readonly path: string,
+    private readonly handle: FileHandle,
+  ) {}
+
+  /** Undefined if there is no such file. */
+  static async open(path: string): Promise<LogFile | undefined> {
+    try {
+      return new LogFile(path, await open(path));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+      throw error;
+    }
+  }
+
+  get isCompressed(): boolean {
+    return this.path.endsWith('.gz');
+  }
+
+  stat(): Promise<Stats> {
+    return this.handle.stat();
+  }
+
+  close(): Promise<void> {
+    return this.handle.close();
+  }
+
+  async fingerprint(length = HEAD_BYTES): Promise<Fingerprint> {
+    let head = Buffer.alloc(0);
+    for await (const chunk of this.chunks(0, HEAD_BYTES)) {
+      head = Buffer.concat([head, chunk]);
+      if (head.length >= length) break;
+    }
+    return fingerprintOf(head.subarray(0, length));
+  }
+
+  /** Whether this is the log that began with `fingerprint`, and still reaches `offset`. */
+  async continues(fingerprint: Fingerprint, offset: number): Promise<boolean> {
+    if (!this.isCompressed && (await this.stat()).size < offset) return false;
+    return (await this.fingerprint(fingerprint.length)).sha256 === fingerprint.sha256;
+  }
+
+  /** The offset at which the last, unfinished line begins. */
+  async endOfLastLine(): Promise<number> {
+    let start = this.isCompressed ? 0 : Math.max(0, (await this.stat()).size - CHUNK_BYTES);
+    let end = start;
+    for await (const chunk of this.chunks(start)) {
+      if (chunk.includes('\n')) end = start + chunk.lastIndexOf('\n') + 1;
+      start += chunk.length;
+    }
+    return end;
+  }
+
+  /** From `offset` to the present end. */
+  async *chunks(offset: number, size = CHUNK_BYTES): AsyncGenerator<Buffer> {
+    if (!this.isCompressed) return yield* this.#bytes(offset, size);
+    const text = pipeline(Readable.from(this.#bytes(0, size)), createGunzip({ chunkSize: size }), () => {});
+    let position = 0;
+    try {
+      for await (const chunk of text as AsyncIterable<Buffer>) {
+        if (position + chunk.length > offset) yield chunk.subarray(Math.max(0, offset - position));
+        position += chunk.length;
+      }
+    } catch (error) {
+      // A file that merely ends too soon may still be in the making, so it is worth another try.
+      if ((error as NodeJS.ErrnoException).code !== 'Z_DATA_ERROR') throw error;
+      throw new UsageError(`${this.path} is damaged, or is not gzip. Move it away to go on.`);
+    }
+  }
+
+  async *#bytes(offset: number, size: number): AsyncGenerator<Buffer> {
+    for (let position = offset; ; ) {
+      const length = Math.min(size, (await this.stat()).size - position);
+      if (length <= 0) return;
+      const { buffer, bytesRead } = await this.handle.read(Buffer.allocUnsafe(length), 0, length, position);
+      position += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
+  }
+}

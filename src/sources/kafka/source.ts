@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { UsageError } from '../../errors.js';
+import { SECOND } from '../../time.js';
+import { type Feed, type LiveSource, rest, type Start } from '../live.js';
+import { type Consumer, type KafkaClient, KafkaRefusal, type PartitionRange } from './client.js';
+import { connectKafka } from './kafkajs/client.js';
+import { Partition } from './partition.js';
+import type { KafkaSettings } from './settings.js';
+
+const PROBE_INTERVAL = SECOND;
+const STEERING_INTERVAL = 50;
+
+export function kafkaSource(settings: KafkaSettings, start: Start, connect = connectKafka): LiveSource {
+  let hasWorked = false;
+  return async (feed, signal) => {
+    const client = await connect(settings);
+    const ended = new AbortController();
+    const session = new Session(client, settings, feed, ended.signal);
+    try {
+      // Joining and probing cannot be interrupted, and must not hold up a shutdown.
+      if (!signal.aborted) await Promise.race([session.run(start), once(signal, 'abort', { signal: ended.signal })]);
+      await Promise.race([session.commit(), rest(2 * SECOND, ended.signal)]);
+    } catch (error) {
+      // Once it has worked, a refusal is more likely a lapse, such as a restarting broker, than a mistake.
+      throw error instanceof KafkaRefusal && !hasWorked ? new UsageError(error.message) : error;
+    } finally {
+      hasWorked ||= session.hasJoined;
+      ended.abort();
+      await client.close();
+    }
+  };
+}
+
+/** One connection to the brokers, from joining the group to the first failure. */
+class Session {
+  readonly #partitions = new Map<number, Partition>();
+  readonly #group: string;
+  #consumer?: Consumer;
+  #assigned: number[] = [];
+  #committed = '';
+
+  constructor(
+    private readonly client: KafkaClient,
+    private readonly settings: KafkaSettings,
+    private readonly feed: Feed,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#group = settings.group ?? `kubeflap.${settings.topic}`;
+  }
+
+  get hasJoined(): boolean {
+    return this.#consumer !== undefined;
+  }
+
+  async run(start: Start): Promise<void> {
+    await this.#placeCursors(start);
+    this.signal.throwIfAborted();
+    this.#consumer = await this.client.consume({
+      topic: this.settings.topic,
+      group: this.#group,
+      sessionTimeoutMs: this.settings.sessionTimeoutSeconds * SECOND,
+      onAssigned: (partitions) => {
+        this.#assigned = partitions;
+        return new Map(partitions.map((id) => [id, this.#partition(id).offset]));
+      },
+      onBatch: (batch) => {
+        this.#partition(batch.partition).take(batch);
+        this.#pauseLeaders();
+      },
+    });
+    this.#steer();
+    this.feed.log.info({ group: this.#group, partitions: this.#assigned.length }, 'joined the consumer group');
+    await Promise.all([
+      this.#every(STEERING_INTERVAL, () => this.#steer()),
+      this.#every(PROBE_INTERVAL, () => this.#probe()),
+      this.#every(PROBE_INTERVAL, () => this.commit('in-time')),
+    ]);
+  }
+
+  /** Tells the group what is on disk. Only lag monitors read these offsets, so a failure costs nothing. */
+  async commit(when: 'now' | 'in-time' = 'now'): Promise<void> {
+    const offsets = new Map(this.#assigned.map((id) => [id, this.#partition(id).offset]));
+    const summary = JSON.stringify([...offsets]);
+    if (!this.#consumer || summary === this.#committed) return;
+    try {
+      await this.feed.saved(when);
+      await this.#consumer.commit(offsets);
+      this.#committed = summary;
+    } catch (error) {
+      this.feed.log.debug({ error: (error as Error).message }, 'could not commit offsets');
+    }
+  }
+
+  async #every(interval: number, step: () => void | Promise<void>): Promise<void> {
+    while (!this.signal.aborted) {
+      await step();
+      await rest(interval, this.signal);
+    }
+  }
+
+  #partition(id: number): Partition {
+    const partition = this.#partitions.get(id) ?? new Partition(this.settings.topic, id, this.feed);
+    this.#partitions.set(id, partition);
+    return partition;
+  }
+
+  async #placeCursors(start: Start): Promise<void> {
+    const { topic } = this.settings;
+    const ranges = await this.client.ranges(topic);
+    const isNew = !ranges.map(({ partition }) => this.#partition(partition)).some(({ hasCursor }) => hasCursor);
+    const byTime = isNew && typeof start === 'number' ? await this.client.offsetsAt(topic, start) : undefined;
+    this.signal.throwIfAborted();
+    for (const range of ranges) {
+      const partition = this.#partition(range.partition);
+      if (partition.hasCursor) partition.fitInto(range);
+      else if (!isNew || start === 'beginning') partition.offset = range.low;
+      else partition.offset = byTime?.get(range.partition) ?? range.high;
+    }
+    // Until this is on disk, a crash would start from a later end and miss what lies between.
+    if (isNew) await this.feed.saved('now');
+  }
+
+  #steer(): void {
+    this.#consumer?.check();
+    if (this.#assigned.length === 0) {
+      throw new UsageError(
+        `another \`kubeflap tail\` is reading in the consumer group ${this.#group}. Each needs every partition: ` +
+          'stop the other, or give this one its own --group.',
+      );
+    }
+    this.#pauseLeaders();
+  }
+
+  #pauseLeaders(): void {
+    this.#consumer?.setPaused(this.#assigned.filter((id) => this.#partition(id).isPaused()));
+  }
+
+  /** An idle partition sends nothing, so the only way to know that it is idle is to ask where it ends. */
+  async #probe(): Promise<void> {
+    const at = Date.now();
+    const before = new Map([...this.#partitions].map(([id, { offset }]) => [id, offset]));
+    const ranges = await this.client.ranges(this.settings.topic);
+    const isOutside = ({ partition, low, high }: PartitionRange): boolean =>
+      (before.get(partition) ?? 0) > high || this.#partition(partition).offset < low;
+    if (ranges.some(isOutside)) throw new Error('a partition no longer holds the offset being read');
+    let amount = 0;
+    for (const { partition: id, high } of ranges) {
+      this.#partition(id).aimAt(high, at);
+      amount += Math.max(0, high - this.#partition(id).offset);
+    }
+    if (!this.signal.aborted) this.feed.working({ amount, unit: 'messages' });
+  }
+}

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Origin } from '../formats/sink.js';
+import type { SourceStatus } from '../store/sources.js';
+import type { Cursor } from './cursor.js';
+
+/** A stream whose events are in order of time, give or take the source's lateness: a file, a partition, a log group. */
+export interface Lane {
+  /** Takes one message in any envelope. Move the cursor past it before the next `await`: a checkpoint may run then. */
+  deliver(message: Buffer, origin?: Origin): void;
+  /** Everything that the lane held at this clock time has been delivered. Say so again and again while it is idle. */
+  caughtUp(at: number): void;
+  /** True while the lane is ahead of a slower one and should not be read. */
+  isPaused(): boolean;
+}
+
+/** What a source sees of the pipeline. */
+export interface Feed {
+  readonly cursor: Cursor;
+  readonly log: Logger;
+  /** Open all of a source's lanes before delivering to any: only known lanes are waited for. */
+  lane(name: string): Lane;
+  /** Counts input that never reached a lane. */
+  skip(reason: string, count?: number): void;
+  /** Reports a successful read, which ends a failure. */
+  working(backlog?: SourceStatus['backlog']): void;
+  /** Resolves once everything delivered so far, and the cursor, is on disk. */
+  saved(when: 'now' | 'in-time'): Promise<void>;
+}
+
+/**
+ * Reads until `signal` aborts. After a `UsageError` the process exits. After any other error the source is called
+ * again, and goes on from its cursor.
+ */
+export type LiveSource = (feed: Feed, signal: AbortSignal) => Promise<void>;
+
+/** Where a source begins when it has no cursor: at its oldest event, at its end, or at a time in milliseconds. */
+export type Start = 'beginning' | 'end' | number;
+
+/** Sleeps, but no longer than until `signal` aborts. */
+export async function rest(milliseconds: number, signal: AbortSignal): Promise<void> {
+  await sleep(milliseconds, undefined, { signal }).catch(() => {});
+}
+
+export async function restWhilePaused(lane: Lane, signal: AbortSignal): Promise<void> {
+  while (lane.isPaused() && !signal.aborted) await rest(50, signal);
+}

@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../errors.js';
+import { EksSettings } from './eks/settings.js';
+import { FileSettings } from './file/settings.js';
+import { eventHubAsKafka } from './kafka/event-hubs.js';
+import { AksSettings, KafkaSettings } from './kafka/settings.js';
+import type { LiveSource, Start } from './live.js';
+import { AuditWebhookSettings } from './webhook/settings.js';
+
+export const SourceSettings = z.discriminatedUnion('type', [
+  FileSettings,
+  KafkaSettings,
+  AksSettings,
+  EksSettings,
+  AuditWebhookSettings,
+]);
+export type SourceSettings = z.infer<typeof SourceSettings>;
+
+export interface OpenedSource {
+  name: string;
+  type: string;
+  /** For events whose envelope names no cluster. */
+  cluster: string;
+  /** Sources that may carry the same cluster have the same family. */
+  family: string;
+  latenessSeconds: number;
+  silenceSeconds: number;
+  read: LiveSource;
+}
+
+type Particulars = Pick<OpenedSource, 'name' | 'read'> & Partial<Pick<OpenedSource, 'cluster' | 'family'>>;
+
+/** Each source's libraries are loaded only if it is used. */
+async function particulars(settings: SourceSettings, start: Start): Promise<Particulars> {
+  switch (settings.type) {
+    case 'file': {
+      if (typeof start === 'number') throw new UsageError('a file cannot be searched by time: use --from-beginning');
+      const path = resolve(settings.path);
+      return { name: `file:${path}`, read: (await import('./file/source.js')).fileSource(path, start) };
+    }
+    case 'kafka': {
+      const { kafkaSource } = await import('./kafka/source.js');
+      return { name: `kafka:${settings.topic}`, read: kafkaSource(settings, start) };
+    }
+    case 'aks': {
+      const hub = eventHubAsKafka(settings);
+      // Its records name their cluster, so it has none in common with the sources that leave theirs unnamed.
+      return {
+        name: `aks:${hub.topic}`,
+        family: 'aks:',
+        read: (await import('./kafka/source.js')).kafkaSource(hub, start),
+      };
+    }
+    case 'eks': {
+      const cluster = settings.alias ?? settings.cluster;
+      return { name: `eks:${cluster}`, cluster, read: (await import('./eks/source.js')).eksSource(settings, start) };
+    }
+    case 'audit-webhook': {
+      const { auditWebhookSource } = await import('./webhook/source.js');
+      return { name: `audit-webhook:${settings.listen}`, read: auditWebhookSource(settings) };
+    }
+  }
+}
+
+/** Prepares the sources without connecting to any. */
+export async function openSources(all: readonly SourceSettings[], start: Start): Promise<OpenedSource[]> {
+  const opened: OpenedSource[] = [];
+  for (const settings of all) {
+    const { type, latenessSeconds, silenceSeconds } = settings;
+    const own = await particulars(settings, start);
+    const name = settings.name ?? own.name;
+    if (opened.some((other) => other.name === name)) {
+      throw new UsageError(`two sources are called ${name}. If they differ, give each a \`name\`.`);
+    }
+    const cluster = (own.cluster ?? settings.cluster ?? 'default').toLowerCase();
+    opened.push({
+      name,
+      type,
+      cluster,
+      family: own.family ?? cluster,
+      latenessSeconds,
+      silenceSeconds,
+      read: own.read,
+    });
+  }
+  return opened;
+}
