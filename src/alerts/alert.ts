@@ -38,15 +38,19 @@ export interface SourceAlert {
   key: string;
   source: string;
   startedAt: number;
-  toldAt: number;
+  /** As it stood when the source stalled. */
+  lastDataAt?: string;
+  /** Absent during the grace period. */
+  toldAt?: number;
 }
 
 export interface SourceHealth {
   name: string;
-  /** `unknown` changes nothing: a restart is neither a stall nor a recovery. */
+  /** `unknown`, as after a restart, is neither a stall nor a recovery. */
   state: 'unknown' | 'flowing' | 'stalled';
-  /** Wall-clock milliseconds. */
-  lastDataAt?: number;
+  /** For how many milliseconds a stall must last to be news. */
+  grace: number;
+  lastDataAt?: string;
 }
 
 /** Everything that the decisions for one receiver depend on. */

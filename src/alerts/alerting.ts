@@ -40,7 +40,6 @@ export class Alerting {
   readonly #includePast: boolean;
   readonly #outbox: Outbox;
   readonly #dispatchers: Dispatcher[];
-  readonly #startedAt = Date.now();
   readonly #stopping = new AbortController();
   #loops: Promise<void>[] = [];
 
@@ -114,7 +113,7 @@ export class Alerting {
   #decide({ changedIds = [], final = false }: { changedIds?: string[]; final?: boolean }): void {
     if (this.#dispatchers.length === 0) return;
     const destinations = this.#dispatchers.map(({ destination }) => destination);
-    const constants = { timing: this.#settings, includePast: this.#includePast, startedAt: this.#startedAt };
+    const constants = { timing: this.#settings, includePast: this.#includePast };
     inTransaction(this.#db, () =>
       decide(this.#db, this.#outbox, destinations, { ...constants, now: Date.now(), changedIds, final }),
     );

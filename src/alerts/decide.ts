@@ -12,13 +12,11 @@ import { healthOf } from './source-health.js';
 export interface Occasion extends Pick<Circumstances, 'now' | 'timing' | 'includePast' | 'final'> {
   /** The incidents that have just been stored. */
   changedIds: readonly string[];
-  /** When this process began to alert. */
-  startedAt: number;
 }
 
 /** Reads the state of things, plans for each receiver, and stores the plans. Call it inside a transaction. */
 export function decide(db: Database, outbox: Outbox, destinations: readonly Destination[], occasion: Occasion): void {
-  const { now, changedIds, startedAt } = occasion;
+  const { now, changedIds } = occasion;
   const stored = destinations.map((destination) => ({
     destination,
     groups: loadAlerts(db, destination.name, 'group'),
@@ -26,7 +24,7 @@ export function decide(db: Database, outbox: Outbox, destinations: readonly Dest
   const memberIds = stored.flatMap(({ groups }) => groups.flatMap(({ members }) => members.map(({ id }) => id)));
   const incidents = incidentsToWatch(db, [...changedIds, ...memberIds]);
   const muting = loadMuting(db, now);
-  const sources = listSources(db, now).flatMap((status) => healthOf(status, startedAt, now));
+  const sources = listSources(db, now).flatMap(healthOf);
 
   for (const { destination, groups } of stored) {
     const { name, settings, acknowledges = false } = destination;

@@ -1,6 +1,6 @@
 import type { Fix, Incident } from '../incident/incident.js';
 import { describeObject, objectKey } from '../kubernetes/identity.js';
-import { plural } from '../report/numbers.js';
+import { formatTime, formatTimeRange, plural } from '../report/numbers.js';
 import { safeLines, safeText } from '../report/terminal.js';
 import { formatDuration, SECOND } from '../time.js';
 import type { Notification, NotificationType } from './notification.js';
@@ -32,7 +32,7 @@ const PREFIXES: Partial<Record<NotificationType, string>> = {
   'incident.reminder': 'Still open',
   'incident.resolved': 'Resolved',
   'source.reminder': 'Still stalled',
-  'source.recovered': 'Recovered',
+  'source.recovered': 'Resolved',
   'test.opened': 'Test',
   'test.resolved': 'Test ended',
 };
@@ -46,9 +46,9 @@ export function groupTitle(incidents: readonly [Incident, ...Incident[]]): strin
   return [
     `${kind} on ${clip(describeObject(object), 200)}`,
     others > 0 ? ` and ${others} more` : '',
-    ` in ${clusters > 1 ? `${clusters} clusters` : clip(object.cluster, 80)}`,
+    clusters > 1 ? ` in ${clusters} clusters` : ` in cluster ${clip(object.cluster, 80)}`,
     who.length > 0 ? `: ${who.join(' and ')}` : '',
-    fields[0] ? `, ${clip(fields[0].path, 160)}` : '',
+    fields[0] ? ` at ${clip(fields[0].path, 160)}` : '',
   ].join('');
 }
 
@@ -63,7 +63,7 @@ function incidentFacts(lead: Incident, { incidents, omitted }: Notification): Re
     const who = setBy.map((index) => lead.actors[index]?.name).join(', ');
     return `${clip(text, 140)}${who && ` set by ${who}`}`;
   });
-  const writes = `${plural(lead.writes, 'write')} from ${lead.firstSeen} to ${lead.lastSeen}`;
+  const writes = `${plural(lead.writes, 'write')}, ${formatTimeRange(lead.firstSeen, lead.lastSeen)}`;
   return {
     Objects: firstOf([...objects], LISTED_OBJECTS, omitted),
     Fields: lead.fields.map(({ path }) => path),
@@ -87,13 +87,13 @@ export function withoutFixSteps(message: Message): Message {
   return { ...message, fix: message.fix[0] ? [message.fix[0], pointer] : [] };
 }
 
-function fixPassages({ title, steps }: Fix): Passage[] {
+function fixPassages({ title, steps }: Fix, forGroup: boolean): Passage[] {
   return [
-    { text: clip(`Fix: ${title}`, 400) },
+    { text: clip(`Fix${forGroup ? ', shown for the first object' : ''}: ${title}`, 400) },
     ...steps.flatMap(({ text, code, caution }, index) => [
       { text: safeText(`${index + 1}. ${text}`) },
-      ...(caution ? [{ text: safeText(`Caution: ${caution}`) }] : []),
       ...(code ? [{ text: safeLines(code.text), code: true }] : []),
+      ...(caution ? [{ text: safeText(`Caution: ${caution}`) }] : []),
     ]),
   ];
 }
@@ -112,12 +112,12 @@ export function describeNotification(notification: Notification): Message {
   const headline = clip(`[${tags}] ${alert.title}`, 800);
   const summary = clip([alert.note, firing && lead?.summary].filter(Boolean).join(' '), 2000);
   if (!lead) {
-    const facts = toFacts({ 'Last data': source?.lastDataAt ? [source.lastDataAt] : [] });
+    const facts = toFacts({ 'Last data': source?.lastDataAt ? [formatTime(source.lastDataAt)] : [] });
     return { headline, summary, facts, fix: [], footer: '' };
   }
 
   const id = clip(lead.id, 80);
-  const fix = firing && lead.fixes[0] ? fixPassages(lead.fixes[0]) : [];
+  const fix = firing && lead.fixes[0] ? fixPassages(lead.fixes[0], incidents.length > 1) : [];
   const message = {
     headline,
     summary,

@@ -18,7 +18,9 @@ function notify(
 ): Notification {
   const name = clip(alert.source, 200);
   const firing = type !== 'source.recovered';
-  const endNote = health ? 'Events are arriving again.' : 'The source is no longer configured.';
+  const endNote = health
+    ? 'Events are arriving again.'
+    : 'It is no longer watched: it was removed, or has been silent for a week.';
   return {
     version: 1,
     type,
@@ -34,38 +36,52 @@ function notify(
     },
     incidents: [],
     omitted: 0,
-    source: { name, lastDataAt: health?.lastDataAt === undefined ? undefined : isoTime(health.lastDataAt) },
+    source: { name, lastDataAt: health?.lastDataAt },
   };
 }
 
-/** `sources` is every configured source. */
+function newAlert({ name, lastDataAt }: SourceHealth, now: number): SourceAlert {
+  const key = `source-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
+  return { key, source: name, startedAt: now, lastDataAt };
+}
+
+function isNews({ name, state }: SourceHealth, { route, muting }: Circumstances): boolean {
+  const silenced = muting.silences.some(({ matcher }) => matchesSource(matcher, name));
+  return state === 'stalled' && routesSource(route, name) && !silenced;
+}
+
+function nextStep(
+  { key, startedAt, toldAt, lastDataAt }: SourceAlert,
+  health: SourceHealth | undefined,
+  circumstances: Circumstances,
+): 'drop' | 'keep' | NotificationType {
+  if (toldAt === undefined) {
+    if (!health || !isNews(health, circumstances)) return 'drop';
+    return circumstances.now - startedAt >= health.grace ? 'source.stalled' : 'keep';
+  }
+  // Silence is timed afresh after a restart, so only new data proves a recovery.
+  if (!health || (health.state === 'flowing' && health.lastDataAt !== lastDataAt)) return 'source.recovered';
+  return isNews(health, circumstances) && reminderIsDue(key, toldAt, circumstances) ? 'source.reminder' : 'keep';
+}
+
+/** `sources` is everything that is being watched. */
 export function planSources(
   previous: readonly SourceAlert[],
   sources: readonly SourceHealth[],
   circumstances: Circumstances,
 ): Plan<SourceAlert> {
-  const { now, route, muting } = circumstances;
+  const { now } = circumstances;
   const plan: Plan<SourceAlert> = { alerts: [], notifications: [] };
-  const isNews = ({ name, state }: SourceHealth): boolean =>
-    state === 'stalled' &&
-    routesSource(route, name) &&
-    !muting.silences.some(({ matcher }) => matchesSource(matcher, name));
-  const tell = (type: NotificationType, alert: SourceAlert, health: SourceHealth): void => {
-    plan.alerts.push({ ...alert, toldAt: now });
-    plan.notifications.push(notify(type, alert, health, now));
-  };
-
-  for (const alert of previous) {
+  const newcomers = sources
+    .filter(({ name, state }) => state === 'stalled' && !previous.some(({ source }) => source === name))
+    .map((health) => newAlert(health, now));
+  for (const alert of [...previous, ...newcomers]) {
     const health = sources.find(({ name }) => name === alert.source);
-    if (!health || health.state === 'flowing') plan.notifications.push(notify('source.recovered', alert, health, now));
-    else if (isNews(health) && reminderIsDue(alert.key, alert.toldAt, circumstances)) {
-      tell('source.reminder', alert, health);
-    } else plan.alerts.push(alert);
-  }
-  for (const health of sources.filter(isNews)) {
-    if (previous.some(({ source }) => source === health.name)) continue;
-    const key = `source-${createHash('sha256').update(health.name).digest('hex').slice(0, 12)}`;
-    tell('source.stalled', { key, source: health.name, startedAt: now, toldAt: now }, health);
+    const step = nextStep(alert, health, circumstances);
+    if (step === 'keep') plan.alerts.push(alert);
+    if (step === 'keep' || step === 'drop') continue;
+    plan.notifications.push(notify(step, alert, health, now));
+    if (step !== 'source.recovered') plan.alerts.push({ ...alert, toldAt: now });
   }
   return plan;
 }

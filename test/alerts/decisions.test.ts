@@ -284,23 +284,30 @@ describe('sources', () => {
 
   it('waits out a short failure', () => {
     const t = timeline();
-    expect(report(t, 'failing', { after: 299, quietFor: 299 })).toEqual([]);
-    expect(report(t, 'failing', { quietFor: 300 })).toEqual(['stalled']);
+    report(t, 'failing');
+    report(t, 'live', { after: 200 });
+    report(t, 'failing');
+    expect(report(t, 'failing', { after: 299 })).toEqual([]);
+    expect(report(t, 'failing')).toEqual(['stalled']);
   });
 
   it('does not take a restart for a recovery', () => {
     const t = timeline();
-    report(t, 'no-data');
-    t.startedAt = t.now;
-    report(t, 'starting', { quietFor: HOUR });
-    expect(report(t, 'live', { quietFor: HOUR })).toEqual(['stalled']);
+    report(t, 'no-data', { quietFor: 600 });
+    report(t, 'starting', { quietFor: 601 });
+    expect(report(t, 'live', { quietFor: 602 })).toEqual(['stalled']);
   });
 
-  it('names one silent cluster, but not each cluster of a silent source', () => {
+  it('names a cluster that stays silent, but not each cluster of a source that stalls and comes back', () => {
     const t = timeline();
-    report(t, 'live', { silent: { a: false, b: true, c: false } });
-    report(t, 'no-data', { silent: { a: true, b: true, c: true } });
-    expect(t.sent.map(({ source }) => source.name)).toEqual(['kafka/b', 'kafka']);
+    for (const after of [1, HOUR]) report(t, 'no-data', { after, silent: { a: true, b: true, c: true } });
+    report(t, 'live', { silent: { a: false, b: true, c: true } });
+    report(t, 'live', { after: 300, silent: { a: false, b: true, c: false } });
+    expect(t.sent.map(({ type, source }) => `${type} ${source.name}`)).toEqual([
+      'source.stalled kafka',
+      'source.recovered kafka',
+      'source.stalled kafka/b',
+    ]);
   });
 
   it('keeps stalls from a receiver that declines them, and during a silence', () => {

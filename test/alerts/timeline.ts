@@ -21,8 +21,8 @@ export function timeline({ receiver = {}, includePast = false, acknowledges = fa
   const destinations = settings.receivers.map((one) => ({ ...toDestination(one), acknowledges }));
   const outbox = new Outbox(db);
   const step = (changedIds: string[] = [], final = false) => {
-    const { now, startedAt } = self;
-    decide(db, outbox, destinations, { now, startedAt, timing: settings, includePast, changedIds, final });
+    const { now } = self;
+    decide(db, outbox, destinations, { now, timing: settings, includePast, changedIds, final });
     for (let entry = outbox.next('webhook', now); entry && self.delivering; entry = outbox.next('webhook', now)) {
       self.sent.push(entry.notification);
       outbox.recordAttempt(entry, { outcome: 'delivered' }, now, now);
@@ -33,7 +33,6 @@ export function timeline({ receiver = {}, includePast = false, acknowledges = fa
     db,
     outbox,
     now: NOW,
-    startedAt: NOW,
     delivering: true,
     sent: [] as Notification[],
     types: () => self.sent.map(({ type }) => type.split('.')[1]),
