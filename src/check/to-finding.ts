@@ -6,6 +6,7 @@ import { groupId, incidentId } from '../incident/ids.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
 import { preview } from '../kubernetes/preview.js';
+import { ownersAt } from './compare/claims.js';
 import { comparable } from './compare/comparable.js';
 import type { Draft } from './findings/draft.js';
 import { abridged } from './notes.js';
@@ -44,7 +45,7 @@ export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): F
     groupId: groupId(kind, cause, parties),
     kind,
     cause,
-    severity: 'warning',
+    severity: severityOf(draft),
     confidence,
     status: 'open',
     writes: 0,
@@ -55,7 +56,7 @@ export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): F
       values: versions.map(({ label, redacted }) => ({
         label,
         text: preview(valueAt(redacted, path)),
-        setBy: settersOf(label, path, draft),
+        setBy: settersOf(label, path, draft, subject),
       })),
     })),
     actors: toScene(situation).parties.map(({ manager, name, owner }) => ({
@@ -92,7 +93,18 @@ function aboveSecrets(path: FieldPath, versions: readonly Version[]): FieldPath 
   return firstSecret < 0 ? path : path.slice(0, firstSecret);
 }
 
-function settersOf(label: string, path: FieldPath, { kind, parties, holders }: Draft): number[] {
-  if (label === 'live') return holders?.get(formatPath(path)) ?? [];
-  return label === 'manifest' && kind !== 'leftover-fields' && parties[0]?.manager ? [0] : [];
+function settersOf(label: string, path: FieldPath, { kind, cause, parties }: Draft, { live }: Subject): number[] {
+  if (label === 'manifest') return kind !== 'leftover-fields' && parties[0]?.manager ? [0] : [];
+  if (label !== 'live' || !live || valueAt(live.content, path) === undefined) return [];
+  // Two Applications write under one manager name.
+  if (cause === 'shared-ownership') return [1];
+  const owners = ownersAt(live.entries, live.body, path);
+  return parties.flatMap(({ manager }, index) => (owners.some((owner) => owner.manager === manager) ? [index] : []));
+}
+
+/** Critical is what no pull request means to do. Drift is also what every intended change looks like. */
+function severityOf({ kind, confidence, fields }: Draft): Finding['severity'] {
+  const isCertainHarm =
+    kind === 'will-fight' ? confidence !== 'suspected' : kind === 'duplicate-resource' && fields.length > 0;
+  return isCertainHarm ? 'critical' : 'warning';
 }

@@ -12,7 +12,7 @@ const RENDERERS = {
 } satisfies Record<string, (result: CheckResult) => Promise<string>>;
 
 interface CheckFlags {
-  live?: string;
+  live?: string[];
   namespace: string;
   fieldManager?: string;
   cluster: string;
@@ -22,14 +22,14 @@ interface CheckFlags {
 }
 
 async function check(paths: string[], flags: CheckFlags): Promise<void> {
-  if ([...paths, flags.live].filter((path) => path === '-').length > 1) {
+  if ([...paths, ...(flags.live ?? [])].filter((path) => path === '-').length > 1) {
     throw new UsageError('standard input can be read only once; give - for the manifests or for --live');
   }
-  const { readLiveDump, readManifests } = await import('../check/input/files.js');
+  const { readLiveDumps, readManifests } = await import('../check/input/files.js');
   const { checkManifests } = await import('../check/check.js');
   const settings = await loadSettings(flags.config);
   const manifests = await readManifests(paths);
-  const dump = flags.live === undefined ? undefined : await readLiveDump(flags.live);
+  const dump = flags.live && (await readLiveDumps(flags.live));
   const result = checkManifests(manifests, dump, {
     settings,
     cluster: flags.cluster.toLowerCase(),
@@ -47,7 +47,11 @@ export function addCheckCommand(program: Command): void {
     .command('check')
     .description('find duplicates, coming fights and drift in rendered manifests')
     .argument('<manifest...>', 'YAML or JSON files, or folders of them; - is standard input')
-    .option('--live <file>', 'the output of kubectl get -o yaml --show-managed-fields')
+    .option(
+      '--live <file>',
+      'the output of kubectl get -o yaml --show-managed-fields; may be repeated',
+      (file: string, earlier: string[] = []) => [...earlier, file],
+    )
     .option('-n, --namespace <name>', 'the namespace of objects that name none', 'default')
     .option('--field-manager <name>', 'who applies the manifests (default: whoever owns most of their fields)')
     .option('--cluster <name>', 'the cluster, for the JSON and for ignore rules', 'default')

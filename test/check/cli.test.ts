@@ -86,10 +86,12 @@ describe('the founding cases', () => {
   });
 });
 
-test('--fail-on sets the gate', async () => {
-  expect(await runCheck(TWICE, ['--fail-on', 'critical'])).toMatchObject({
+test('--fail-on critical lets drift through, and --live may be repeated', async () => {
+  const files = { 'a.yaml': [configMap({ a: 'old' })], 'b.yaml': [] };
+  const args = ['--live', 'a.yaml', '--live', 'b.yaml', '--fail-on', 'critical'];
+  expect(await asJson([configMap({ a: 'new' })], args, files)).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('duplicate'),
+    incidents: [{ kind: 'drift' }],
   });
 });
 

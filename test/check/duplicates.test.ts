@@ -45,6 +45,7 @@ test('shows both places, how they differ and which wins', () => {
     configMap({ level: 'info', same: 'x' }),
     configMap({ level: 'debug', same: 'x' }),
   ]).incidents;
+  expect(finding.severity).toBe('critical');
   expect(finding.places.map(({ line }) => line)).toEqual([1, 10]);
   expect(finding.fields).toMatchObject([{ path: '.data.level', values: [{ text: '"info"' }, { text: '"debug"' }] }]);
   expect(finding.notes.join(' ')).toMatch(/differ.*app\.yaml:10, wins/);
@@ -53,6 +54,7 @@ test('shows both places, how they differ and which wins', () => {
 test('definitions that differ only in spelling are identical', () => {
   const [finding] = check([configMap({ a: 'b' }, { labels: {} }), configMap({ a: 'b' })]).incidents;
   expect(finding.notes[0]).toMatch(/identical/);
+  expect(finding.severity).toBe('warning');
 });
 
 test('only the winner is compared with the live object', () => {

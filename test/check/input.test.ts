@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseEntries } from '../../src/check/input/documents.js';
-import { readLiveDump, readManifests } from '../../src/check/input/files.js';
+import { readLiveDumps, readManifests } from '../../src/check/input/files.js';
 import { check, configMap, toYaml } from './support.js';
 
 const parse = (text) => parseEntries('app.yaml', text);
@@ -32,6 +32,9 @@ describe('YAML is read as kubectl reads it', () => {
     ['12:30', '12:30'],
     ['.', '.'],
     ['e5', 'e5'],
+    ['!!binary aGk=', 'hi'],
+    [`'{\n  "a": 1\n}'`, '{ "a": 1 }'],
+    ['[\na,\n]# comment', ['a']],
     ['{a: 1, a: 2}', { a: 2 }],
     ['[&x {a: 1}, {<<: *x, b: 2}]', [{ a: 1 }, { a: 1, b: 2 }]],
   ])('%s', (text, value) => {
@@ -44,24 +47,27 @@ describe('YAML is read as kubectl reads it', () => {
     expect(check('# nothing rendered\n')).toMatchObject({ incidents: [], checked: { objects: 0 } });
   });
 
-  test.each(['\n', '\r\n'])('a document has its line and its own Source comment, with line ending %j', (ending) => {
-    const text = [
-      '---',
-      '# Source: c/a.yaml',
-      'a: |',
-      '  # Source: text',
-      '---',
-      'b: 1',
-      '---',
-      '# Source: c/c.yaml',
-      'c: 1',
-    ];
-    expect(parse(text.join(ending)).map(({ place }) => place)).toEqual([
-      { file: 'app.yaml', line: 3, source: 'c/a.yaml' },
-      { file: 'app.yaml', line: 6 },
-      { file: 'app.yaml', line: 9, source: 'c/c.yaml' },
-    ]);
-  });
+  test.each(['\n', '\r\n', '\r'])(
+    'a document has its line and its own Source comment, with line ending %j',
+    (ending) => {
+      const text = [
+        '---',
+        '# Source: c/a.yaml',
+        'a: |',
+        '  # Source: text',
+        '---',
+        'b: 1',
+        '---',
+        '# Source: c/c.yaml',
+        'c: 1',
+      ];
+      expect(parse(text.join(ending)).map(({ place }) => place)).toEqual([
+        { file: 'app.yaml', line: 3, source: 'c/a.yaml' },
+        { file: 'app.yaml', line: 6 },
+        { file: 'app.yaml', line: 9, source: 'c/c.yaml' },
+      ]);
+    },
+  );
 
   test('lists are unpacked, and each item has its line', () => {
     const text =
@@ -88,12 +94,14 @@ describe('bad input', () => {
 
   test.each([
     ['bad indentation', `${MAP}---\na:\n  - b\n c: hunter2`, /^app\.yaml:11: not valid YAML/],
+    ['a no-break space', 'a:\u00a0b\nc: d', /no-break space/],
+    ['an unquoted value taken for a tag', 'password: !hunter2 x', /^app\.yaml:1: .*quote/],
+    ['two files joined without a separator', MAP + MAP, /^app\.yaml:9: a second object/],
     ['a tab', 'a:\n\tb: hunter2', /^app\.yaml:2: not valid YAML/],
     ['an unquoted value taken for an alias', 'a: 1\npassword: *hunter2', /^app\.yaml:2: not valid YAML/],
-    ['an alias bomb', bomb((aliases) => aliases), /^app\.yaml:\d+: aliases expand to more than/],
-    ['a merge bomb', bomb((aliases) => `{<<: ${aliases}}`), /^app\.yaml:\d+: aliases expand to more than/],
+    ['an alias bomb', bomb((aliases) => aliases), /^app\.yaml:\d+: aliases expand/],
     ['an alias inside its anchor', 'a: &a [*a]', /^app\.yaml:1: aliases expand/],
-    ['endless nesting', `a: ${'['.repeat(300)}${']'.repeat(300)}`, /^app\.yaml:1: nested more than/],
+    ['endless nesting', `a: ${'['.repeat(300)}${']'.repeat(300)}`, /^app\.yaml:1: .*nesting/],
     ['a template', 'a: 1\nname: {{ .Release.Name }}', /^app\.yaml:2: this looks like a template/],
     [
       'an object without a name',
@@ -106,6 +114,10 @@ describe('bad input', () => {
     expect(() => check(text)).toThrow(message);
     expect(() => check(text)).toThrow(expect.objectContaining({ name: 'UsageError' }));
     expect(() => check(text)).not.toThrow(/hunter2/);
+  });
+
+  test('merges of merges do not multiply', () => {
+    expect(parse(bomb((aliases) => `{<<: ${aliases}}`))[0].value.l30).toEqual({ a: 'b' });
   });
 
   test('other documents beside manifests are counted', () => {
@@ -144,7 +156,7 @@ describe('files', () => {
     const list = { apiVersion: 'v1', kind: 'List', items: [configMap({ a: 'b' })] };
     const folder = folderOf({ 'live.json': JSON.stringify(list), 'live.yaml': toYaml([list]) });
     for (const file of ['live.json', 'live.yaml']) {
-      expect((await readLiveDump(join(folder, file))).map(({ value }) => value)).toEqual(list.items);
+      expect((await readLiveDumps([join(folder, file)])).map(({ value }) => value)).toEqual(list.items);
     }
   });
 });

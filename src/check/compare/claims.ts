@@ -1,5 +1,6 @@
 import { child, isObject, type Json, type JsonObject, parseJson } from '../../kubernetes/json.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
+import { type FieldPath, valueAt } from '../../kubernetes/path.js';
 
 /** What one manager holds at some place in a live object. */
 export interface Claim {
@@ -32,6 +33,18 @@ export function claimsOnItem(claims: readonly Claim[], item: Json | undefined): 
     member.startsWith('k:') &&
     Object.entries(parseJson(member.slice(2)) ?? {}).every(([key, value]) => child(item, key) === value);
   return descend(claims, (fields) => fields[Object.keys(fields).find(selectsItem) ?? '']);
+}
+
+/** The managers that hold the value at `path` in a live object. */
+export function ownersAt(entries: readonly ManagedEntry[], object: JsonObject, path: FieldPath): ManagedEntry[] {
+  const claims = path.reduce<readonly Claim[]>(
+    (outer, segment, index) =>
+      typeof segment === 'string'
+        ? claimsOnMember(outer, segment)
+        : claimsOnItem(outer, valueAt(object, path.slice(0, index + 1))),
+    claimsOnObject(entries),
+  );
+  return claims.map(({ entry }) => entry);
 }
 
 function descend(claims: readonly Claim[], pick: (fields: JsonObject) => Json | undefined): readonly Claim[] {

@@ -8,8 +8,6 @@ export interface Draft extends Pick<Situation, 'kind' | 'cause' | 'departed'> {
   /** The applier comes first. */
   parties: Party[];
   fields: FieldPath[];
-  /** The positions in `parties` of those that hold a field's live value, by its formatted path. */
-  holders?: Map<string, number[]>;
   notes: string[];
 }
 

@@ -31,14 +31,8 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
   });
   if (departed.length === 0) return [];
 
-  const holders = new Map<string, number[]>();
-  const fields = new Map<string, FieldPath>();
-  for (const [index, left] of departed.entries()) {
-    for (const path of left.fields) {
-      fields.set(formatPath(path), path);
-      holders.set(formatPath(path), [...(holders.get(formatPath(path)) ?? []), index + 1]);
-    }
-  }
+  // Two departed managers may own one field together.
+  const fields = new Map(departed.flatMap((left) => left.fields).map((path) => [formatPath(path), path]));
   const mayBeDefaults = departed.some(({ entry }) => hasUnknownDefaults(entry, subject, live));
   return [
     {
@@ -47,7 +41,6 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
       confidence: mayBeDefaults ? 'suspected' : 'proven',
       parties: [applier, ...departed.map(({ entry }) => partyOf(entry, live))],
       fields: [...fields.values()],
-      holders,
       departed: departed.map(({ entry: { manager, operation, index }, paths }) => ({
         manager,
         operation,

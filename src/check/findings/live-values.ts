@@ -42,11 +42,9 @@ export function liveValues(subject: Subject, reported: readonly FieldPath[], liv
       confidence: known ? 'proven' : 'suspected',
       parties: [applier, partyOf(opponent, live)],
       fields: [],
-      holders: new Map(),
       notes: known ? [] : [`${opponent.manager} wrote after the last apply. If it no longer runs, this is only drift.`],
     };
     fight.fields.push(difference.path);
-    fight.holders?.set(formatPath(difference.path), [1]);
     fights.set(key, fight);
   }
   return [...fights.values(), ...drift(subject, live, drifted)];
@@ -84,8 +82,5 @@ function drift({ applier }: Subject, live: LiveObject, drifted: Difference[]): D
   const writers = new Map(drifted.flatMap(({ owners }) => owners).map((entry) => [entry.manager, entry]));
   writers.delete(applier.manager);
   const parties = [applier, ...[...writers.values()].map((entry) => partyOf(entry, live))];
-  const positions = (owners: ManagedEntry[]): number[] =>
-    parties.flatMap(({ manager }, index) => (owners.some((owner) => owner.manager === manager) ? [index] : []));
-  const holders = new Map(drifted.map(({ path, owners }) => [formatPath(path), positions(owners)]));
-  return [{ kind: 'drift', cause: null, parties, fields: drifted.map(({ path }) => path), holders, notes: [] }];
+  return [{ kind: 'drift', cause: null, parties, fields: drifted.map(({ path }) => path), notes: [] }];
 }

@@ -1,9 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { UsageError } from '../../errors.js';
-import { isObject, parseJson } from '../../kubernetes/json.js';
-import { type Entry, itemsOf, parseEntries } from './documents.js';
+import { isObject } from '../../kubernetes/json.js';
+import { type Entry, parseEntries } from './documents.js';
 
 export const STDIN = '-';
 
@@ -27,12 +28,10 @@ export async function readManifests(paths: readonly string[]): Promise<Entry[]> 
   return entries.flat();
 }
 
-export async function readLiveDump(file: string): Promise<Entry[]> {
-  const text = await readText(file);
-  // Findings never point into a dump, so one in JSON can skip the far slower parser that knows lines.
-  const json = parseJson(text);
-  if (json === undefined) return parseEntries(nameOf(file), text);
-  return (itemsOf(json) ?? [json]).map((value) => ({ value, place: { file: nameOf(file), line: 1 } }));
+export async function readLiveDumps(files: readonly string[]): Promise<Entry[]> {
+  const entries: Entry[][] = [];
+  for (const file of files) entries.push(parseEntries(nameOf(file), await readText(file)));
+  return entries.flat();
 }
 
 function nameOf(file: string): string {
@@ -51,7 +50,8 @@ async function attempt<T>(path: string, read: () => Promise<T>): Promise<T> {
 function readText(file: string): Promise<string> {
   return attempt(file, async () => {
     const bytes = file === STDIN ? await buffer(process.stdin) : await readFile(file);
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text (Windows PowerShell writes UTF-16); save it as UTF-8');
+    return new TextDecoder().decode(bytes);
   });
 }
 

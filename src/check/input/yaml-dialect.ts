@@ -1,26 +1,23 @@
-import type { DocumentOptions, ParseOptions, ScalarTag, SchemaOptions } from 'yaml';
+import { CORE_SCHEMA, Type } from 'js-yaml';
 
-function plain(type: string, test: RegExp, resolve: (text: string) => unknown): ScalarTag {
-  return { tag: `tag:yaml.org,2002:${type}`, default: true, test, resolve };
+function scalar(name: string, pattern: RegExp, construct: (text: string) => unknown): Type {
+  const resolve = (text: string | null): boolean => text !== null && pattern.test(text);
+  return new Type(`tag:yaml.org,2002:${name}`, { kind: 'scalar', resolve, construct });
 }
 
-const GO_SCALARS = [
-  plain('bool', /^(y|Y|yes|Yes|YES|on|On|ON)$/, () => true),
-  plain('bool', /^(n|N|no|No|NO|off|Off|OFF)$/, () => false),
-  plain('int', /^[-+]?0[0-7]+$/, (text) => Number.parseInt(text, 8)),
-  plain('int', /^[-+]?[1-9]\d*(_\d+)+$/, (text) => Number(text.replaceAll('_', ''))),
-];
+function toInteger(text: string): number {
+  const digits = text.replace(/[-+_]/g, '');
+  return (text.startsWith('-') ? -1 : 1) * Number(/^0[0-7]+$/.test(digits) ? `0o${digits}` : digits);
+}
 
-/**
- * YAML as kubectl reads it, which is neither 1.1 nor 1.2: `0644` is octal and `yes` is true, but dates and `12:30`
- * stay text. Of two equal keys the last wins; charts often repeat a label.
- */
-export const KUBECTL_YAML: ParseOptions & DocumentOptions & SchemaOptions = {
-  schema: 'core',
-  customTags: (tags) => [...GO_SCALARS, ...tags],
-  resolveKnownTags: false,
-  merge: true,
-  uniqueKeys: false,
-  prettyErrors: false,
-  logLevel: 'error',
-};
+/** YAML as kubectl reads it, neither 1.1 nor 1.2: `0644` is octal and `yes` is true, but dates and `12:30` stay text. */
+export const KUBECTL_SCHEMA = CORE_SCHEMA.extend({
+  implicit: [
+    scalar('bool', /^([yYnN]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|[tT]rue|TRUE|[fF]alse|FALSE)$/, (text) =>
+      /^(y|t|on)/i.test(text),
+    ),
+    scalar('int', /^[-+]?(\d[\d_]*|0x[\da-fA-F]+|0o[0-7]+|0b[01]+)$/, toInteger),
+    scalar('merge', /^<<$/, (text) => text),
+  ],
+  explicit: [scalar('binary', /^[\w+/=\s]*$/, (text) => Buffer.from(text, 'base64').toString())],
+});

@@ -37,7 +37,7 @@ function findingMarkdown(finding: Finding): string {
   return section(
     3,
     titleMarkdown(finding),
-    finding.cause || finding.confidence === 'suspected' ? verdictMarkdown(finding) : false,
+    finding.cause ? verdictMarkdown(finding) : `**${finding.severity}** · ${finding.confidence}`,
     places.length > 1 ? list(places, 'numbers') : places[0],
     escapeMarkdown(finding.summary),
     fieldsMarkdown(finding),
