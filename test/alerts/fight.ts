@@ -25,3 +25,9 @@ export function folderWith(files: Record<string, string>) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   return folder;
 }
+
+/** A pipeline that follows audit.log and holds nothing back. */
+export function pipeline(receivers: object[], source = {}) {
+  const sources = [{ type: 'file', path: 'audit.log', latenessSeconds: 0, ...source }];
+  return JSON.stringify({ sources, alerts: { groupWaitSeconds: 0, resolveAfterSeconds: 0, receivers } });
+}

@@ -1,9 +1,14 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Alerting } from '../../src/alerts/alerting.js';
 import { AlertSettings } from '../../src/alerts/settings.js';
 import { openMemoryDatabase } from '../../src/store/database.js';
 import { applyUpdates } from '../../src/store/incidents.js';
+import { folderWith, jsonLines, pipeline, playFight } from '../alerts/fight.js';
+import { startCli } from '../support/cli.js';
 import { aggregatedRoles, hostileIncident } from '../support/incidents.js';
+import { Log } from '../support/log.js';
 import { startReceiver } from '../support/receiver.js';
 import { startAlertmanager } from './support/alertmanager.js';
 import { waitUntil } from './support/processes.js';
@@ -32,6 +37,20 @@ function startAlerting(url) {
     return alerting.drain();
   };
 }
+
+test('a fight that tail finds fires in Alertmanager, and resolves when it stops', async () => {
+  const { alertmanager, notified } = await setUp();
+  const log = playFight(new Log());
+  const receivers = [{ type: 'alertmanager', url: alertmanager.url }];
+  const cwd = folderWith({ 'audit.log': jsonLines(log.events), 'p.yaml': pipeline(receivers) });
+  startCli(['tail', '--pipeline', 'p.yaml', '--from-beginning'], { cwd });
+  expect((await notified('firing', 'warning')).annotations.objects).toContain('secrets shop/login');
+
+  log.idle(600);
+  appendFileSync(join(cwd, 'audit.log'), jsonLines(log.events.slice(-1)));
+  await notified('resolved', 'warning');
+  expect(await alertmanager.active()).toEqual([]);
+});
 
 test('a group is one alert through regrouping and worsening, and leaves none behind', async () => {
   const { alertmanager, notified } = await setUp();
