@@ -4,7 +4,7 @@ export const DATE_ORDERS = ['day-first', 'month-first'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
 const DATE_AND_TIME =
-  /^(\d{1,4})([-/.]) ?(\d\d?)[-/.] ?(\d{1,4})\.?(?:T|,?\s+)(\d\d?)[:.](\d\d)[:.](\d\d)(?:[.,](\d+))?\s*(?:([ap])\.?\s?m\.?)?\s*(?:Z|UTC|([+-]\d\d):?(\d\d))?$/i;
+  /^(\d{1,4})([-/.]) ?(\d\d?)[-/.] ?(\d{1,4})\.?(?:T|,?\s+)(\d\d?)[:.](\d\d)[:.](\d\d)(?:[.,](\d+))?\s?(?:([ap])\.?\s?m\.?)?\s?(?:Z|UTC|([+-]\d\d):?(\d\d))?$/i;
 
 /** The order that a date proves by itself; `either` if it could mean two days; undefined if it has no such choice. */
 export function dateOrderOf(text: string): DateOrder | 'either' | undefined {

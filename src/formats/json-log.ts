@@ -103,6 +103,8 @@ export class JsonLog implements LineReader {
     const { reader } = document;
     reader.write(bytes, this.#position);
     if (ended && !reader.failure) reader.write(LINE_FEED, this.#position);
+    if (reader.failure && reader.lastItemLine === this.#position.line && !reader.isComplete)
+      this.#sink.warn?.(`line ${this.#position.line} holds many events, and any after its damaged one are lost`);
     if (reader.failure) this.#abandon(document, reader.failure);
     else if (ended && reader.isComplete) this.#document = undefined;
   }

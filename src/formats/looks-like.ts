@@ -1,5 +1,6 @@
 const SIGNS: [RegExp, string][] = [
   [/^\s*$/, 'it is empty'],
+  [/^[^\n]*(@message|TimeGenerated|AuditId)[^\n{]*\s*$/, 'it has a header but no rows'],
   [/^(\xff\xfe|\xfe\xff|[ -~]\0[ -~\r\n]\0)/, 'it is UTF-16 text, as Windows PowerShell writes it; save it as UTF-8'],
   [/^PK/, 'it is a zip archive or an Excel workbook; unpack it, or export as CSV'],
   [/^(\x28\xb5\x2f\xfd|BZh|\xfd7zXZ)/, 'it is compressed with zstd, bzip2 or xz; unpack it, or pipe it in'],
@@ -26,6 +27,11 @@ const SIGNS: [RegExp, string][] = [
   [/^type=\w+ msg=audit\(/m, 'it is a Linux auditd log'],
   [/^\s*[{[]/, 'it looks like JSON, but holds no whole object with auditID, stage and verb'],
 ];
+
+/** Whether input from which no event could be read was nevertheless meant to hold some. */
+export function mentionsEvents(head: Buffer): boolean {
+  return /\b(auditID|insertId)\b/.test(head.toString('latin1'));
+}
 
 /** What input without audit events seems to be instead, judged by its start. It quotes nothing from it. */
 export function looksLike(head: Buffer): string {

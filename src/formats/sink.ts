@@ -7,6 +7,7 @@ export const SKIP_REASONS = {
   malformed: 'not valid JSON, CSV or YAML',
   'not-audit-event': 'not a Kubernetes audit event',
   'too-large': `larger than ${MAX_EVENT_BYTES >> 20} MiB, the limit for one event`,
+  'yaml-too-large': 'one YAML document of over a million tokens; convert it to JSON',
   'too-deep': `nested deeper than ${MAX_DEPTH} levels`,
   'unreadable-date': 'its date has no seconds or an unknown spelling, as when a spreadsheet has saved the file',
   'ambiguous-date': 'its date could be day-first or month-first',

@@ -3,23 +3,24 @@ import { MAX_EVENT_BYTES } from './limits.js';
 /** Gathers the lines of one CSV row or YAML document. Past the size limit it only counts. */
 export class TextBuffer {
   readonly firstLine: number;
-  #parts: Buffer[] = [];
-  #bytes = 0;
+  #buffer = Buffer.alloc(0);
+  #length = 0;
 
   constructor(firstLine: number) {
     this.firstLine = firstLine;
   }
 
   add(bytes: Buffer, endsLine: boolean): void {
-    this.#bytes += bytes.length + 1;
-    if (this.#bytes > MAX_EVENT_BYTES) this.#parts = [];
-    else this.#parts.push(bytes, ...(endsLine ? [LINE_FEED] : []));
+    const start = this.#length;
+    this.#length += bytes.length + Number(endsLine);
+    if (this.#length > MAX_EVENT_BYTES) return;
+    if (this.#length > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], 2 * this.#length);
+    this.#buffer.set(bytes, start);
+    if (endsLine) this.#buffer[this.#length - 1] = 0x0a;
   }
 
   /** Undefined when it is too large. */
   text(): string | undefined {
-    return this.#bytes > MAX_EVENT_BYTES ? undefined : Buffer.concat(this.#parts).toString();
+    return this.#length > MAX_EVENT_BYTES ? undefined : this.#buffer.toString('utf8', 0, this.#length);
   }
 }
-
-const LINE_FEED = Buffer.from('\n');

@@ -1,7 +1,8 @@
-import { parse } from 'yaml';
-import type { Json } from '../kubernetes/json.js';
+import { Composer, type CST, Lexer, Parser } from 'yaml';
+import { type Json, MAX_DEPTH } from '../kubernetes/json.js';
+import { MAX_YAML_TOKENS } from './limits.js';
 import type { LineReader } from './lines.js';
-import { atLine, type Origin, type RecordSink } from './sink.js';
+import { atLine, type Origin, type RecordSink, type SkipReason } from './sink.js';
 import { TextBuffer } from './text-buffer.js';
 import { unwrap } from './unwrap.js';
 
@@ -11,12 +12,23 @@ export function isYamlLog(head: string): boolean {
   return EVENT_KEY.test(head);
 }
 
-function parseYaml(text: string): Json | undefined {
+/** Parses step by step, because the library's cost grows steeply with nesting and with the number of tokens. */
+function parseYaml(text: string): { value: Json } | SkipReason {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  let count = 0;
   try {
+    for (const lexeme of new Lexer().lex(text)) {
+      tokens.push(...parser.next(lexeme));
+      if (parser.stack.length > 2 * MAX_DEPTH) return 'too-deep';
+      if (++count > MAX_YAML_TOKENS) return 'yaml-too-large';
+    }
     // Warnings would quote the text; the search for repeated keys takes quadratic time.
-    return parse(text, { logLevel: 'error', prettyErrors: false, uniqueKeys: false, resolveKnownTags: false });
+    const composer = new Composer({ logLevel: 'error', uniqueKeys: false, resolveKnownTags: false });
+    const [document, another] = composer.compose([...tokens, ...parser.end()], true);
+    return document && !another && document.errors.length === 0 ? { value: document.toJS() } : 'malformed';
   } catch {
-    return undefined;
+    return 'malformed';
   }
 }
 
@@ -36,7 +48,7 @@ export class YamlLog implements LineReader {
   line(bytes: Buffer, number: number, ended: boolean): void {
     const start = number === this.#lastLine ? '' : bytes.toString('latin1', 0, 4);
     this.#lastLine = number;
-    const isSeparator = /^---(\s|$)/.test(start);
+    const isSeparator = /^(---(\s|$)|```)/.test(start);
     const isItem = /^-(\s|$)/.test(start);
     if (isSeparator || (isItem && this.#isList)) this.end();
     if (isSeparator || (!this.#document && ended && /^\s*(#|$)/.test(bytes.toString()))) return;
@@ -50,8 +62,8 @@ export class YamlLog implements LineReader {
     const sink = atLine(this.#sink, this.#document.firstLine);
     const text = this.#document.text();
     this.#document = undefined;
-    const value = text === undefined ? null : parseYaml(text);
-    if (text === undefined) sink.skip('too-large');
-    else if (value !== null) unwrap(value, sink, this.#origin);
+    const parsed = text === undefined ? 'too-large' : parseYaml(text);
+    if (typeof parsed === 'string') sink.skip(parsed);
+    else if (parsed.value !== null) unwrap(parsed.value, sink, this.#origin);
   }
 }

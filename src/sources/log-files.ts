@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { UsageError } from '../errors.js';
 import type { DateOrder } from '../formats/dates.js';
 import { LogDecoder } from '../formats/decoder.js';
-import { looksLike } from '../formats/looks-like.js';
+import { looksLike, mentionsEvents } from '../formats/looks-like.js';
 import { type RecordSink, SKIP_REASONS, type SkipReason } from '../formats/sink.js';
 import type { BatchSink, BatchSource } from './batch.js';
 import { ClusterNames } from './cluster-names.js';
@@ -12,7 +12,7 @@ import { peek, withoutGzip } from './gunzip.js';
 const SHOWN = 5;
 const GLANCE_BYTES = 4096;
 // These tell more about a file without events than its first bytes do.
-const TELLING_REASONS: SkipReason[] = ['too-large', 'too-deep', 'unreadable-date'];
+const TELLING_REASONS: SkipReason[] = ['too-large', 'yaml-too-large', 'too-deep', 'unreadable-date'];
 
 export interface LogFileOptions {
   /** For dates such as 1/2/2026, when nothing else in their file settles the order. */
@@ -63,6 +63,9 @@ class Reading {
     const counts = new Map<SkipReason, number>();
     let tellingReason: string | undefined;
     const warn = (message: string): void => this.#options.onWarning?.(`${name}: ${message}`);
+    const [start, chunks] = await peek(await withoutGzip(raw, warn), GLANCE_BYTES);
+    const head = start.subarray(0, GLANCE_BYTES);
+    const telling: SkipReason[] = mentionsEvents(head) ? [...TELLING_REASONS, 'malformed'] : TELLING_REASONS;
     const sink: RecordSink = {
       record: (record) => {
         this.events++;
@@ -72,18 +75,17 @@ class Reading {
         const problem = `${name}:${line}: ${SKIP_REASONS[reason]}`;
         if (reason === 'ambiguous-date')
           throw new UsageError(`${problem}. Say which with --date-order day-first or --date-order month-first.`);
-        if (TELLING_REASONS.includes(reason)) tellingReason ??= problem;
+        if (telling.includes(reason)) tellingReason ??= problem;
         skips.add(`${problem}; skipped`);
         counts.set(reason, (counts.get(reason) ?? 0) + 1);
       },
       warn,
     };
-    const [head, chunks] = await peek(await withoutGzip(raw, warn), GLANCE_BYTES);
     const decoder = new LogDecoder(sink, this.#options);
     for await (const chunk of chunks) decoder.write(chunk);
     decoder.end();
     if (this.events > eventsBefore) this.skips.addAll(skips);
-    else this.filesWithoutEvents.add(tellingReason ?? `${name}: ${looksLike(head.subarray(0, GLANCE_BYTES))}`);
+    else this.filesWithoutEvents.add(tellingReason ?? `${name}: ${looksLike(head)}`);
     // A stray README in a folder is one fact, not a thousand malformed lines.
     if (this.events === eventsBefore && !tellingReason) this.#sink.skip('file-without-events');
     else for (const [reason, count] of counts) for (let i = 0; i < count; i++) this.#sink.skip(reason);

@@ -45,6 +45,14 @@ describe('a bad line costs only itself', () => {
     },
   );
 
+  test('but damage inside a document of one line costs the rest of it, with a warning', () => {
+    expect(decode(json([first, second, third]).replace(second.auditID, '"'))).toMatchObject({
+      ids: [first.auditID],
+      skips: ['malformed@1'],
+      warnings: [expect.stringContaining('are lost')],
+    });
+  });
+
   test('a CSV row whose quote is never closed', () => {
     const rows = EXPORTS['Logs Insights CSV']([first, second, third]).split('\n');
     rows[2] = rows[2].slice(0, 60);
@@ -116,6 +124,10 @@ describe('limits', () => {
       const array = `[\n${json(first)},${nested(levels)},${json(third)}]`;
       expect(decode(array)).toMatchObject({ ids: outer, skips: ['too-deep@2'] });
     }
+  });
+
+  test('YAML is refused as soon as it nests too deep', () => {
+    expect(decode(`auditID: a\nnote: ${'['.repeat(1e6)}\n`).skips).toEqual(['too-deep@1']);
   });
 
   test('a YAML alias that contains itself is skipped', () => {

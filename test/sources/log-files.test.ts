@@ -130,6 +130,8 @@ describe('gzip', () => {
 test.each([
   ['', 'it is empty'],
   [Buffer.from(`\ufeff${jsonLines(events)}`, 'utf16le'), 'UTF-16'],
+  ['@timestamp,@message\r\n', 'a header but no rows'],
+  ['insertId: a\nprotoPayload:\n\tserviceName: k8s.io\n', 'log:1: not valid JSON, CSV or YAML'],
   ['PK\x03\x04', 'zip archive'],
   ['{\n  "events": [],\n  "searchedLogStreams": []\n}', 'matched nothing'],
   ['\nAn error occurred (ExpiredTokenException) when calling', 'an error message'],
