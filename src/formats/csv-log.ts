@@ -25,18 +25,20 @@ function parseRow(text: string, delimiter: string): string[] | undefined {
   }
 }
 
-/** Looks past any title for a row that names a known column. A header comes before the first brace. */
+/** The widest row that names a known column, before the first row with JSON. The others are titles. */
 export function findCsvHeader(lines: string[]): CsvHeader | undefined {
+  let header: CsvHeader | undefined;
   for (const [index, text] of lines.slice(0, TITLE_LINES).entries()) {
-    if (text.includes('{')) return undefined;
+    // CSV doubles the quotes of JSON. Bare JSON under a heading is read as lines with a prefix.
+    if (text.includes('{')) return /\{"[^"]/.test(text) ? undefined : header;
     for (const delimiter of DELIMITERS) {
       const names = parseRow(text, delimiter) ?? [];
-      const isWhole = names.length > 1 || !DELIMITERS.some((other) => text.includes(other));
-      if (isWhole && names.some((name) => HEADER_COLUMNS.has(columnKey(name))))
-        return { line: index + 1, delimiter, names };
+      const isWider = names.length > (header?.names.length ?? 0);
+      if (isWider && names.some((name) => HEADER_COLUMNS.has(columnKey(name))))
+        header = { line: index + 1, delimiter, names };
     }
   }
-  return undefined;
+  return header;
 }
 
 function hasOddQuotes(bytes: Buffer): boolean {

@@ -39,6 +39,11 @@ test('a Logs Insights row with fields copied from the event is read from its mes
   expect(decode(JSON.stringify([{ auditID, stage, verb, '@message': events[0] }])).records[0].event).toEqual(events[0]);
 });
 
+test('a table copied with tabs and no quoting is read', () => {
+  const rows = events.map((event) => `${event.stageTimestamp}\t${JSON.stringify(event)}\n`);
+  expect(decode(`@timestamp\t@message\n${rows.join('')}`).records.map(({ event }) => event)).toEqual(events);
+});
+
 describe('a message', () => {
   function decodeOne(bytes, origin) {
     const found = [];

@@ -161,7 +161,7 @@ export const NAMED_EXPORTS = {
       2,
     ),
   'AKSAudit saved by a spreadsheet': (events) =>
-    `\ufeffsep=;\r\nAudit export\r\n\r\n${csv(
+    `\ufeffsep=;\r\nLogs\r\n\r\n${csv(
       events.map((event) => aksRow(event)),
       ';',
     ).replace('AuditId', 'AUDIT ID ')};;\r\n`,
