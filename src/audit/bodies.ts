@@ -35,9 +35,15 @@ export function replicasOfScale(scale: JsonObject): JsonObject {
   return { spec: { replicas: typeof replicas === 'number' ? replicas : 0 } };
 }
 
-export function readOwnership(response: JsonObject, redactor: Redactor, isSecret: boolean): Ownership | undefined {
+/** With one manager there is nothing to tell, unless `hasNewManifest`: that may declare what another manager left. */
+export function readOwnership(
+  response: JsonObject,
+  redactor: Redactor,
+  isSecret: boolean,
+  hasNewManifest: boolean,
+): Ownership | undefined {
   const sharers = objectsAt(response, 'metadata', 'managedFields').filter((entry) => !entry.subresource);
-  if (sharers.length < 2) return undefined;
+  if (sharers.length < (hasNewManifest ? 1 : 2)) return undefined;
   const lastApplied = parseJson(textAt(response, 'metadata', 'annotations', LAST_APPLIED) ?? '');
   const createdAt = Date.parse(textAt(response, 'metadata', 'creationTimestamp') ?? '');
   return {

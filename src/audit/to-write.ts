@@ -136,7 +136,9 @@ function attachBodies(
   }
   if (response) {
     write.response = redactor.object(withoutServerMetadata(response), isSecret);
-    if (write.mode.endsWith('-apply')) write.ownership = readOwnership(response, redactor, isSecret);
+    const hasNewManifest =
+      write.verb === 'patch' && textAt(request, 'metadata', 'annotations', LAST_APPLIED) !== undefined;
+    if (write.mode.endsWith('-apply')) write.ownership = readOwnership(response, redactor, isSecret, hasNewManifest);
   }
   // The request is the evidence when the server did not store what was sent. An update that moved the version did.
   const stored =

@@ -8,7 +8,8 @@ import type { ObjectId } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
 import { DAY, isoTime, SECOND } from '../time.js';
 import { findCause } from './causes/index.js';
-import { explain, nameActor } from './explain.js';
+import { explain, nameActors } from './explain.js';
+import { withHabits } from './habits.js';
 import { severityOf } from './severity.js';
 import { labelValues } from './values.js';
 
@@ -26,7 +27,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     cause,
     confidence,
     object,
-    parties,
+    parties: parties.map((party) => withHabits(party, fields[0])),
     fields: fields.map(({ path }) => path),
     body: episode.body,
     webhook,
@@ -39,6 +40,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
   const labelled = fields.map((field) => labelValues(field, actorOf));
   const timeline = timelineOf(episode);
   const writes = timeline.map((buckets) => buckets.reduce((sum, count) => sum + count, 0));
+  const names = nameActors(parties);
   const cost = costOf(episode);
   return {
     id: episode.id,
@@ -57,7 +59,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
       name: object.name,
     },
     fields: fields.map(({ path }, i) => ({ path: formatPath(path), values: labelled[i]?.values ?? [] })),
-    actors: parties.map((party, i) => toActor(party, writes[i] ?? 0)),
+    actors: parties.map((party, i) => toActor(party, names[i] ?? '', writes[i] ?? 0)),
     summary,
     notes: details.notes ?? [],
     fixes,
@@ -79,12 +81,12 @@ function indexOfParty(parties: readonly Writer[], writer: Writer): number {
   return exact >= 0 ? exact : parties.findIndex(({ key }) => key === writer.key);
 }
 
-function toActor(party: Writer, writes: number): IncidentActor {
+function toActor(party: Writer, name: string, writes: number): IncidentActor {
   const { manager, username, userAgent, pod, owner } = party;
   return {
     manager,
     username,
-    name: nameActor(party),
+    name,
     ...(userAgent && { userAgent }),
     ...(pod && { pod }),
     ...(owner && { owner }),

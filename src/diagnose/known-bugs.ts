@@ -1,5 +1,6 @@
-import type { Fix, FixStep } from '../incident/incident.js';
-import { command } from './code/snippet.js';
+import type { Fix } from '../incident/incident.js';
+import { type Code, command } from './code/snippet.js';
+import { serviceAccountOf } from './names.js';
 import type { NamedParty, Scene } from './scene.js';
 
 interface KnownBug {
@@ -12,7 +13,7 @@ interface KnownBug {
   affected: string;
   symptom: string;
   fixedIn: string;
-  showVersion: FixStep['code'];
+  showVersion(party: NamedParty): Code;
 }
 
 const KNOWN_BUGS: KnownBug[] = [
@@ -22,24 +23,21 @@ const KNOWN_BUGS: KnownBug[] = [
     // The bug adds `rules` to what Flux sends. A manifest that holds them is at fault in any version.
     fits: ({ cause, kind }) => cause === 'aggregated-clusterrole' && kind !== 'will-fight',
     affected: 'Flux 2.2.0 to 2.2.2',
-    symptom: 'empty aggregated rules even when the manifest omits them',
+    symptom: 'wipe aggregated rules even when the manifest omits them',
     fixedIn: 'Flux 2.2.3 (kustomize-controller 1.2.2)',
-    showVersion: command('flux version'),
+    showVersion: () => command('flux version'),
   },
   {
     program: /^kyverno\b/i,
     versions: ['1.12.0', '1.12.1'],
-    fits: ({ cause, kind, object, fields }) =>
+    fits: ({ cause, kind, object, confidence }) =>
       object.resource.endsWith('webhookconfigurations') &&
-      (cause === 'order-only' || (cause === null && kind === 'hot-loop' && fields.length === 0)),
+      (cause === 'order-only' || (kind === 'hot-loop' && confidence === 'suspected')),
     affected: 'Kyverno 1.12.0 and 1.12.1',
     symptom: "shuffle their webhooks' operations on every pass",
     fixedIn: 'Kyverno 1.12.2 (chart 3.2.3)',
-    showVersion: command('kubectl get deployments', [], {
-      '-A': true,
-      '-l': 'app.kubernetes.io/component=admission-controller',
-      '-o': 'wide',
-    }),
+    showVersion: (party) =>
+      command('kubectl get deployments', [], { '-n': serviceAccountOf(party)?.namespace, '-o': 'wide' }),
   },
 ];
 
@@ -59,7 +57,7 @@ export function upgrades(scene: Scene): Fix[] {
     const upgrade = `to ${bug.fixedIn} or later`;
     if (version === undefined) {
       const steps = [
-        { text: `${known} The log does not show the version, so check it:`, code: bug.showVersion },
+        { text: `${known} The log does not show the version, so check it:`, code: bug.showVersion(party) },
         { text: `If it is one of those, upgrade ${upgrade}.` },
       ];
       return [{ title: `On ${bug.affected}: upgrade`, steps }];

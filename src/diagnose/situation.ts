@@ -28,6 +28,8 @@ export interface Party extends Actor {
   appliesManifests?: boolean;
   /** Its writes only ever take the first field away. */
   removes?: boolean;
+  /** It gives the first field a new value each time. */
+  generates?: boolean;
 }
 
 /** A departed manager whose fields stay on the object. */
@@ -36,7 +38,7 @@ export interface DepartedManager {
   operation: 'Apply' | 'Update';
   /** Its position in `metadata.managedFields`. */
   index: number;
-  /** Every field that it alone keeps there. */
+  /** What it alone keeps there, as whole maps and list items where nothing else is in them. */
   paths: FieldPath[];
 }
 

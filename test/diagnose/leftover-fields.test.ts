@@ -7,7 +7,6 @@ const body = {
   kind: 'Widget',
   spec: {
     replicas: 4,
-    secretRef: { name: 'old' },
     limits: { cpu: '1', memory: '1Gi' },
     env: Array.from({ length: 11 }, (_, i) => ({ name: `V${i}`, value: 'hunter2' })),
   },
@@ -23,16 +22,8 @@ const leftover = (paths, more = {}) => ({
 const patches = (more) => codeOf(more, 'shell').map((command) => JSON.parse(/-p '(.*)'$/.exec(command)[1]));
 const removed = (more) => patches(more)[0].flatMap(({ op, path }) => (op === 'remove' ? [path] : []));
 
-test('a map goes whole when nothing else is in it, and otherwise stays', () => {
-  const paths = [
-    ['spec', 'secretRef', 'name'],
-    ['spec', 'limits', 'cpu'],
-  ];
-  expect(removed(leftover(paths))).toEqual(['/spec/secretRef', '/spec/limits/cpu', '/metadata/managedFields/1']);
-});
-
 test('list items are tested by key and removed from the back, and no value is quoted', () => {
-  const paths = ['V2', 'V10'].flatMap((name) => ['name', 'value'].map((key) => ['spec', 'env', item(name), key]));
+  const paths = ['V2', 'V10'].map((name) => ['spec', 'env', item(name)]);
   expect(patches(leftover(paths))[0]).toEqual([
     { op: 'test', path: '/spec/env/2/name', value: 'V2' },
     { op: 'test', path: '/spec/env/10/name', value: 'V10' },

@@ -65,7 +65,7 @@ describe('ignore rules', () => {
   });
 
   test("Pulumi's is marked as unverified", () => {
-    const [step] = explain(situation(against(PARTIES.pulumi))).fixes[1].steps;
+    const [step] = explain(situation(against(PARTIES.pulumi))).fixes[0].steps;
     expect(step.code.text).toBe('ignoreChanges: ["spec.template.spec.containers[1].image"]');
     expect(step.caution).toContain('unverified');
   });
@@ -137,8 +137,14 @@ describe('other writers', () => {
     expect(optOut.metadata.annotations).toEqual({ 'admissions.enforcer/disabled': 'true' });
   });
 
-  test('an applier that only removes a field is not told to omit it', () => {
-    expect(firstTitle(against({ ...PARTIES.flux, removes: true }))).toBe('Declare the field in the manifest');
+  test('a container cannot do without its image, so that is ignored rather than omitted', () => {
+    expect(firstTitle(against(PARTIES.argo))).toBe('Have Argo CD ignore the field');
+    expect(firstTitle(against(PARTIES.argo, { fields: [ANNOTATION] }))).toBe('Leave the field out of the manifest');
+  });
+
+  test('a tool that replaces the object must apply before omitting a field helps', () => {
+    const { fixes } = explain(situation(against({ ...PARTIES.argo, mode: 'update' }, { fields: [ANNOTATION] })));
+    expect(fixes[0].steps.map(({ text }) => text).join()).toMatch(/Replace=true.*Remove/);
   });
 
   test('a shared object is protected from both pruners before it is removed from either', () => {

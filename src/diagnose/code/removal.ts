@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
-import { type FieldPath, formatPath, type Segment, toPointer, valueAt } from '../../kubernetes/path.js';
+import type { Json, JsonObject } from '../../kubernetes/json.js';
+import { type FieldPath, toPointer } from '../../kubernetes/path.js';
 import type { DepartedManager } from '../situation.js';
 
 export interface Operation {
@@ -38,29 +38,4 @@ export function removalPatch(
     ...[...tests].map(([path, value]): Operation => ({ op: 'test', path, value })),
     ...lastFirst.map((path): Operation => ({ op: 'remove', path })),
   ];
-}
-
-/**
- * Replaces leaves by the map or list item that holds nothing else. Removing only `secretRef.name` would leave
- * `secretRef: {}`, which is invalid or means something else.
- */
-export function wholeParts(body: JsonObject | undefined, leaves: readonly FieldPath[]): FieldPath[] {
-  const doomed = new Set(leaves.map(formatPath));
-  const goes = (path: FieldPath): boolean => {
-    if (doomed.has(formatPath(path))) return true;
-    const value = valueAt(body, path);
-    if (!isObject(value)) return false;
-    const last = path.at(-1) as Segment;
-    // An item cannot outlive its key.
-    if (typeof last !== 'string' && doomed.has(formatPath([...path, last.key]))) return true;
-    const keys = Object.keys(value);
-    return keys.length > 0 && keys.every((key) => goes([...path, key]));
-  };
-  const parts = new Map<string, FieldPath>();
-  for (const leaf of leaves) {
-    // Never a top-level field, such as `spec`, that was not named itself.
-    const part = leaf.map((_, i) => leaf.slice(0, i + 1)).find((path) => path.length > 1 && goes(path)) ?? leaf;
-    parts.set(formatPath(part), part);
-  }
-  return [...parts.values()];
 }

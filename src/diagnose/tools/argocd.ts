@@ -1,7 +1,7 @@
 import type { Fix } from '../../incident/incident.js';
 import { toPointer } from '../../kubernetes/path.js';
 import { entersList, jqPath } from '../code/paths.js';
-import { annotations, type Code, command, kubectl, type Target, yaml } from '../code/snippet.js';
+import { annotations, command, kubectl, type Target, yaml } from '../code/snippet.js';
 import { serviceAccountOf } from '../names.js';
 import { kindOf, type NamedParty, othersThan, type Scene } from '../scene.js';
 import type { Applier } from './tool.js';
@@ -15,10 +15,6 @@ function applicationOf(party: NamedParty): Target | undefined {
   const home = account?.name.endsWith('application-controller') ? account.namespace : 'argocd';
   const { name, namespace = home } = party.owner;
   return { group: 'argoproj.io', resource: 'applications', namespace, name };
-}
-
-function cli(verb: string, { owner }: NamedParty): Code | undefined {
-  return owner && command(`argocd app ${verb}`, [[owner.namespace, owner.name].filter(Boolean).join('/')]);
 }
 
 const theApplication = ({ owner }: NamedParty): string => (owner ? `Application ${owner.name}` : 'the Application');
@@ -47,10 +43,15 @@ function ignore(scene: Scene, party: NamedParty): Fix[] {
 
 export const argocd: Applier = {
   role: 'applier',
-  source: (party) => `the manifests of ${theApplication(party)}`,
+  source: (party) => (party.owner ? `the manifests of ${theApplication(party)}` : "the Application's manifests"),
   pause(party) {
     const application = applicationOf(party);
-    if (!application) return undefined;
+    if (!application) {
+      return [
+        { text: 'Turn off auto-sync for the Application, noting its prune and self-heal settings.' },
+        { text: 'Once Argo CD shows the new revision, turn auto-sync back on.' },
+      ];
+    }
     // Turning auto-sync off instead would lose its prune and self-heal settings.
     return [
       {
@@ -64,14 +65,14 @@ export const argocd: Applier = {
       },
     ];
   },
+  stopReplacing: { text: 'Take Replace=true out of the sync options: a replace clears what the manifest omits.' },
   ignore,
   spare: {
     text: 'Annotate the object wherever it is defined, so that Argo CD does not prune it:',
     code: annotations({ 'argocd.argoproj.io/sync-options': 'Prune=false' }),
     caution: 'If it has sync options already, add this one after a comma.',
   },
-  diff: (party) => cli('diff', party),
-  render: (party) => cli('manifests', party),
+  diff: ({ owner }) => owner && command('argocd app diff', [[owner.namespace, owner.name].filter(Boolean).join('/')]),
   adopt(party, { manager, operation }) {
     if (operation !== 'Update' || party.mode !== 'server-side-apply') return [];
     const step = {

@@ -2,7 +2,7 @@ import type { Fix, FixStep } from '../../incident/incident.js';
 import { toPointer } from '../../kubernetes/path.js';
 import { entersList, spellAll } from '../code/paths.js';
 import { literalPattern, shellWord } from '../code/quote.js';
-import { annotations, type Code, command, yaml } from '../code/snippet.js';
+import { annotations, command, yaml } from '../code/snippet.js';
 import { kindOf, type NamedParty, type Scene } from '../scene.js';
 import { helm } from './helm.js';
 import type { Applier } from './tool.js';
@@ -13,13 +13,17 @@ function describe(unit: Unit, { owner }: NamedParty): string {
   return owner ? `${unit} ${[owner.namespace, owner.name].filter(Boolean).join('/')}` : `the ${unit}`;
 }
 
-function pause(unit: Unit, { owner }: NamedParty): [FixStep, FixStep] | undefined {
-  if (!owner) return undefined;
-  const cli = (verb: string): Code =>
-    command(`flux ${verb} ${unit.toLowerCase()}`, [owner.name], { '-n': owner.namespace });
+function pause(unit: Unit, { owner }: NamedParty): [FixStep, FixStep] {
+  const step = (text: string, verb: string): FixStep =>
+    owner
+      ? {
+          text: `${text}:`,
+          code: command(`flux ${verb} ${unit.toLowerCase()}`, [owner.name], { '-n': owner.namespace }),
+        }
+      : { text: `${text}.` };
   return [
-    { text: `Suspend the ${unit}:`, code: cli('suspend') },
-    { text: 'Once its source has fetched the change, and no sooner, resume it:', code: cli('resume') },
+    step(`Suspend the ${unit}`, 'suspend'),
+    step('Once its source has fetched the change, and no sooner, resume it', 'resume'),
   ];
 }
 
@@ -38,7 +42,7 @@ function ignoreRule(scene: Scene): object | undefined {
 function ignoreFix(unit: Unit, scene: Scene, party: NamedParty, spec: object, caution: string): Fix {
   const byPosition = scene.fields.some(entersList) ? ' List items are counted, so keep their order.' : '';
   const step = {
-    text: `Add to ${describe(unit, party)}, keeping the rules it has:`,
+    text: `Add to ${describe(unit, party)}, keeping any ignore rules it has:`,
     code: yaml({ spec }),
     caution: caution + byPosition,
   };
@@ -69,7 +73,8 @@ const SKIP_DRIFT_CHECK: Fix = {
 
 export const kustomization: Applier = {
   role: 'applier',
-  source: (party) => `the manifests of ${describe('Kustomization', party)}`,
+  source: (party) =>
+    party.owner ? `the manifests of ${describe('Kustomization', party)}` : "the Kustomization's manifests",
   pause: (party) => pause('Kustomization', party),
   ignore(scene, party) {
     const rule = ignoreRule(scene);

@@ -1,3 +1,4 @@
+import type { FixStep } from '../../incident/incident.js';
 import { isCommandLine, isControlPlane } from '../../kubernetes/actor.js';
 import { type DeployTool, deployToolOf } from '../../kubernetes/deploy-tools.js';
 import { isUnknown, type NamedParty, type Scene } from '../scene.js';
@@ -53,4 +54,9 @@ export function partiesIn(scene: Scene, role: Tool['role']): NamedParty[] {
 /** The parties that apply manifests, each with its tool. */
 export function appliersIn(scene: Scene): [NamedParty, Applier][] {
   return partiesIn(scene, 'applier').map((party) => [party, applierOf(party) as Applier]);
+}
+
+/** A replace clears every field that the manifest omits, so omitting one helps only once the tool applies. */
+export function stopReplacing({ mode, username }: NamedParty, tool: Applier): FixStep[] {
+  return mode === 'update' && username && tool.stopReplacing ? [tool.stopReplacing] : [];
 }

@@ -11,14 +11,16 @@ export interface Applier {
   /** Unless it applies server-side, it patches from a release or state of its own, not the last-applied annotation. */
   keepsOwnRecord?: true;
   /** Stops it from applying, and starts it again. Absent for a tool that runs only when someone runs it. */
-  pause?(party: NamedParty): [pause: FixStep, resume: FixStep] | undefined;
+  pause?(party: NamedParty): [pause: FixStep, resume: FixStep];
+  /** Has it patch the object where it now replaces it. */
+  stopReplacing?: FixStep;
   /** Has it leave the scene's fields alone while they stay in the manifest. */
   ignore?(scene: Scene, party: NamedParty): Fix[];
   /** Keeps it from deleting an object that is no longer among its manifests. */
   spare?: FixStep;
   /** Shows how it finds the live objects to differ. */
   diff?(party: NamedParty): Code | undefined;
-  /** Prints its manifests. */
+  /** Prints its manifests, duplicates included. */
   render?(party: NamedParty): Code | undefined;
   /** Has its apply take fields that another manager owns. */
   force?: FixStep;

@@ -3,11 +3,11 @@ import type { Fix, FixStep } from '../../incident/incident.js';
 import { formatPath, isWithin } from '../../kubernetes/path.js';
 import { kubectl } from '../code/snippet.js';
 import { allFields } from '../phrases.js';
-import { type NamedParty, type Scene, UNKNOWN_APPLIER } from '../scene.js';
-import { appliersIn, partiesIn, toolOf } from '../tools/index.js';
+import { type NamedParty, othersThan, type Scene, UNKNOWN_APPLIER } from '../scene.js';
+import { appliersIn, partiesIn, stopReplacing, toolOf } from '../tools/index.js';
 import { repair } from '../tools/operator.js';
 import type { Applier } from '../tools/tool.js';
-import { handOverReplicas, REPLICAS } from './replicas.js';
+import { handOverReplicas, isReplicas } from './replicas.js';
 
 /** The party that overwrites what `isOwner` rightly sets. */
 export function intruder(scene: Scene, isOwner: (party: NamedParty) => boolean): NamedParty {
@@ -23,30 +23,44 @@ export function touchesPodTemplate({ fields }: Pick<Scene, 'fields'>): boolean {
   return fields.some((path) => isWithin(formatPath(path), '.spec.template'));
 }
 
-function omit(scene: Scene, party: NamedParty, tool: Applier, caution?: string): Fix {
-  const fields = allFields(scene.fields);
-  if (party.removes) {
-    const text = `Add ${fields} to ${tool.source(party)}, with the value that the other side sets.`;
-    return { title: 'Declare the field in the manifest', steps: [{ text }] };
-  }
+/** What a cause knows about leaving its field out of a manifest. */
+export interface Omission {
+  /** The field in words, for when the log does not show it. */
+  unseen?: string;
+  caution?: string;
+}
+
+function omit(scene: Scene, party: NamedParty, tool: Applier, { unseen, caution }: Omission): Fix {
+  const fields = scene.fields.length === 0 && unseen ? unseen : allFields(scene.fields);
   const rollout = touchesPodTemplate(scene) ? ' That restarts the pods.' : '';
   const step = {
     text: `Remove ${fields} from ${tool.source(party)}.`,
-    caution: caution ?? `The next apply may clear it once, until the other side sets it again.${rollout}`,
+    caution:
+      caution ??
+      `The next apply may clear it once.${rollout} If the field is required, give it the other side's value instead.`,
   };
-  return { title: 'Leave the field out of the manifest', steps: [step] };
+  return { title: 'Leave the field out of the manifest', steps: [...stopReplacing(party, tool), step] };
 }
 
-/** The ways to make `party` stop writing the scene's fields. `caution` is the side effect of omitting them. */
-export function giveWay(scene: Scene, party: NamedParty, caution?: string): Fix[] {
+function agree(scene: Scene, party: NamedParty, tool: Applier): Fix[] {
+  if (othersThan(scene, party).some(({ generates }) => generates)) return [];
+  const text = `In ${tool.source(party)}, give ${allFields(scene.fields)} the value that the other side sets.`;
+  return [{ title: 'Agree with the other side', steps: [{ text }] }];
+}
+
+/** The ways to make `party` stop writing the scene's fields. */
+export function giveWay(scene: Scene, party: NamedParty, omission: Omission = {}): Fix[] {
   const tool = toolOf(party);
   if (tool.role !== 'applier') return tool.giveWay(scene, party);
   const ignoring = ignoreRules(scene, party, tool);
   // Whoever the other side is, merely omitting the count would scale the workload down.
-  const hasReplicas = scene.fields.some((path) => formatPath(path) === formatPath(REPLICAS));
-  return hasReplicas
-    ? handOverReplicas(scene, party, tool, ignoring)
-    : [omit(scene, party, tool, caution), ...ignoring];
+  if (scene.fields.some(isReplicas)) return handOverReplicas(scene, party, tool, ignoring);
+  // The manifest lacks the field already, or cannot do without it.
+  if (party.removes || scene.fields.some((path) => path.at(-1) === 'image')) {
+    const patching = stopReplacing(party, tool).map((step) => ({ title: 'Apply instead of replacing', steps: [step] }));
+    return [...patching, ...ignoring, ...agree(scene, party, tool)];
+  }
+  return [omit(scene, party, tool, omission), ...ignoring];
 }
 
 /** For a fault in the values that are written: an edit for each applier's manifests, advice for each operator's code. */
@@ -58,6 +72,19 @@ export function correctValues(scene: Scene, title: string, edit: (source: string
     ]),
     ...partiesIn(scene, 'operator').map((party) => repair(party, advice)),
   ];
+}
+
+/** For an applier that keeps finding a difference where there is none. */
+export function clearDiff(party: NamedParty, tool: Applier): Fix {
+  const diff = tool.diff?.(party);
+  const steps = [
+    {
+      text: `Look for a difference that never clears, such as a default or an unknown field${diff ? ':' : '.'}`,
+      code: diff,
+    },
+    { text: `Correct it in ${tool.source(party)}. If there is none, apply less often.` },
+  ];
+  return { title: 'Make the manifest match what is stored', steps };
 }
 
 /** The last resort, for a writer whose code and settings are not the user's. */

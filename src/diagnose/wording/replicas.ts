@@ -1,19 +1,25 @@
 // Taking `replicas` out of a manifest resets the count to 1 while the applier still owns it, so ownership goes first.
 import type { Fix, FixStep } from '../../incident/incident.js';
 import { isAutoscaler } from '../../kubernetes/actor.js';
-import type { FieldPath } from '../../kubernetes/path.js';
+import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import { command, kubectl, pipeline } from '../code/snippet.js';
+import { namesOf } from '../phrases.js';
 import { isForecast, type NamedParty, othersThan, type Scene } from '../scene.js';
+import { stopReplacing } from '../tools/index.js';
 import type { Applier } from '../tools/tool.js';
 
 export const REPLICAS: FieldPath = ['spec', 'replicas'];
+
+export function isReplicas(path: FieldPath): boolean {
+  return formatPath(path) === formatPath(REPLICAS);
+}
 
 const TITLE = 'Hand the replica count over';
 
 function waitForScaler(scene: Scene, party: NamedParty): FixStep {
   const rivals = othersThan(scene, party);
-  const text = 'Wait until the other side has set the count, and so owns it';
-  const caution = 'If it is content with the count it never writes: use kubectl scale to add one replica instead.';
+  const text = `Wait until ${namesOf(rivals)} has set the count, and so owns it`;
+  const caution = 'If it never does, because the count suits it, add one replica with kubectl scale instead.';
   if (scene.cause !== 'autoscaled-replicas' && !rivals.some((rival) => rival.mode === 'scale' || isAutoscaler(rival))) {
     return { text: `${text}.`, caution };
   }
@@ -58,6 +64,7 @@ export function handOverReplicas(scene: Scene, party: NamedParty, tool: Applier,
     ...(isForecast(scene) ? [{ text: 'If the count has never been applied, just remove it. Otherwise:' }] : []),
     pause,
     ...disowning,
+    ...stopReplacing(party, tool),
     { text: remove, caution: 'Without the steps before it, this drops the workload to 1 replica.' },
     resume,
   ];

@@ -1,6 +1,6 @@
 import { builtInController } from '../../../kubernetes/actor.js';
 import type { NamedParty } from '../../scene.js';
-import { applierOf } from '../../tools/index.js';
+import { applierOf, stopReplacing, toolOf } from '../../tools/index.js';
 import { repair } from '../../tools/operator.js';
 import { giveWay, ignoreRules, intruder } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
@@ -18,12 +18,15 @@ export const aggregatedClusterRole: CauseWording = {
     const tool = applierOf(party);
     if (!tool) {
       const advice = 'when a ClusterRole has an aggregationRule, keep its live rules, or leave them out of the patch.';
-      return party.username.startsWith('system:serviceaccount:') ? [repair(party, advice)] : giveWay(scene, party);
+      return toolOf(party).role === 'operator' ? [repair(party, advice)] : giveWay(scene, party);
     }
     const step = {
       text: `Delete the rules key of the ClusterRole from ${tool.source(party)}. Neither [] nor null will do.`,
       caution: party.mode === 'server-side-apply' ? undefined : 'A client-side apply empties the rules one last time.',
     };
-    return [{ title: 'Leave rules out of the manifest', steps: [step] }, ...ignoreRules(scene, party, tool)];
+    return [
+      { title: 'Leave rules out of the manifest', steps: [...stopReplacing(party, tool), step] },
+      ...ignoreRules(scene, party, tool),
+    ];
   },
 };

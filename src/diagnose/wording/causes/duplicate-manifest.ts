@@ -1,21 +1,9 @@
-import type { Fix, FixStep } from '../../../incident/incident.js';
-import { command, pipeline } from '../../code/snippet.js';
-import { firstParty, type NamedParty } from '../../scene.js';
+import type { Fix } from '../../../incident/incident.js';
+import { firstParty } from '../../scene.js';
 import { applierOf } from '../../tools/index.js';
 import { repair } from '../../tools/operator.js';
+import { findCopies, MERGE_COPIES } from '../copies.js';
 import type { CauseWording } from '../wording.js';
-
-/** The step that shows where each copy is defined. */
-export function findCopies(party: NamedParty): FixStep {
-  const rendered = applierOf(party)?.render?.(party);
-  if (rendered) return { text: 'Find the copies:', code: pipeline(rendered, command('kubeflap check -')) };
-  return { text: 'Find the copies: run kubeflap check on the rendered manifests.' };
-}
-
-export const MERGE_COPIES: FixStep = {
-  text: 'Merge them into one, or rename one if both are wanted.',
-  caution: 'The last copy is the one in effect now. Keep its content unless you mean to change the object.',
-};
 
 export const duplicateManifest: CauseWording = {
   why: () => 'the manifests define the object twice, so every run applies one version and then the other',

@@ -1,11 +1,20 @@
 import type { NamedParty, Scene } from '../../scene.js';
 import { isEnforcer } from '../../tools/aks.js';
 import { appliersIn } from '../../tools/index.js';
-import { giveWay, ignoreRules, intruder } from '../remedies.js';
+import { giveWay, ignoreRules, intruder, type Omission } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 
-const isInjector = (party: NamedParty): boolean => /inject|service-ca/i.test(party.manager);
-const isCaBundle = ({ fields }: Scene): boolean => fields.some((path) => path.at(-1) === 'caBundle');
+const isInjector = (party: NamedParty): boolean => /inject|service-ca|certgen/i.test(party.manager);
+
+function isCaBundle({ fields, parties }: Scene): boolean {
+  if (fields.length > 0) return fields.some((path) => path.at(-1) === 'caBundle');
+  return parties.some(({ manager }) => /cainjector|service-ca|certgen/.test(manager));
+}
+
+const CA_BUNDLE: Omission = {
+  unseen: 'each caBundle',
+  caution: 'The next apply may clear it once. Calls that rely on it fail until it is injected again.',
+};
 
 export const injectedField: CauseWording = {
   why(scene) {
@@ -23,7 +32,6 @@ export const injectedField: CauseWording = {
       // Opting out has the worst side effect, so it stays last.
       return giveWay(scene, enforcer).toSpliced(1, 0, ...ignoring);
     }
-    const caution = 'The next apply may clear it once. Calls that rely on it fail until it is injected again.';
-    return giveWay(scene, intruder(scene, isInjector), isCaBundle(scene) ? caution : undefined);
+    return giveWay(scene, intruder(scene, isInjector), isCaBundle(scene) ? CA_BUNDLE : {});
   },
 };

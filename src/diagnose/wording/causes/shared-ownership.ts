@@ -5,7 +5,7 @@ import { appliersIn } from '../../tools/index.js';
 import type { CauseWording } from '../wording.js';
 
 export const sharedOwnership: CauseWording = {
-  why: () => 'more than one deployment defines the object, and each applies its own version',
+  why: () => 'more than one application or release defines the object, and each applies its own version',
   fixes(scene) {
     const appliers = appliersIn(scene);
     const sources = [...new Set(appliers.map(([party, tool]) => tool.source(party)))];

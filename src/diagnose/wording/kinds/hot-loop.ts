@@ -1,8 +1,7 @@
 import { mainField, subject } from '../../phrases.js';
 import { appliersIn, partiesIn } from '../../tools/index.js';
 import { repair } from '../../tools/operator.js';
-import { clearDiff } from '../causes/no-op.js';
-import { orFindTrigger } from '../remedies.js';
+import { clearDiff, orFindTrigger } from '../remedies.js';
 import type { KindWording } from '../wording.js';
 
 const ADVICE = 'skip the write when nothing differs, and do not let its own write trigger the next reconcile.';

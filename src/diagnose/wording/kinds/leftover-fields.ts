@@ -1,25 +1,23 @@
 import type { Fix, FixStep } from '../../../incident/incident.js';
-import { type FieldPath, formatPath, toPointer } from '../../../kubernetes/path.js';
+import { type FieldPath, toPointer } from '../../../kubernetes/path.js';
 import { jsonText } from '../../code/quote.js';
-import { removalPatch, wholeParts } from '../../code/removal.js';
+import { removalPatch } from '../../code/removal.js';
 import { type Code, kubectl } from '../../code/snippet.js';
 import { allFields, listOf, mainField } from '../../phrases.js';
 import { firstParty, isPrintable, type Scene } from '../../scene.js';
 import { applierOf } from '../../tools/index.js';
 import { touchesPodTemplate } from '../remedies.js';
-import { REPLICAS } from '../replicas.js';
+import { isReplicas } from '../replicas.js';
 import type { KindWording } from '../wording.js';
 
 const STALE_POSITION = 'If the object has changed shape since, the patch fails and changes nothing.';
-
-const isReplicas = (path: FieldPath): boolean => formatPath(path) === formatPath(REPLICAS);
 
 function managersOf({ departed, parties }: Scene): string {
   return listOf([...new Set((departed ?? parties.slice(1)).map(({ manager }) => manager))]) || 'an earlier manager';
 }
 
 function leftovers(scene: Scene): FieldPath[] {
-  return wholeParts(scene.body, scene.departed?.flatMap(({ paths }) => paths) ?? scene.fields).filter(isPrintable);
+  return (scene.departed?.flatMap(({ paths }) => paths) ?? scene.fields).filter(isPrintable);
 }
 
 /** One patch for fields and managers: removing the fields first could take an entry away and move the others. */
@@ -33,7 +31,7 @@ function remove(scene: Scene, paths: FieldPath[]): Fix[] {
   const fields = paths.filter((path) => !isReplicas(path) && toPointer(scene.body, path) !== undefined);
   if (fields.length === 0) return [];
   const cautions = [
-    'Check that nothing relies on it: the value is not kept anywhere.',
+    'Check first that nothing relies on it.',
     touchesPodTemplate({ fields }) && 'The pods restart once.',
     paths.some(isReplicas) && '.spec.replicas stays, since removing it would scale to 1.',
     STALE_POSITION,

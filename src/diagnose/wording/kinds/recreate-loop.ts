@@ -64,7 +64,8 @@ function isUnwanted(creator: NamedParty, deleter: NamedParty): Reading {
   const keepIt = `If it should, exclude it from what ${deleter.name} cleans up, or give it another name.`;
   const decide = { title: 'Decide whether the object should exist', steps: [{ text: dropIt }, { text: keepIt }] };
   if (!tool) return { why: 'They disagree on whether it should exist.', fixes: [decide] };
-  const why = 'It is probably pruned because it carries the marks of a deployment whose manifests lack it.';
+  const why =
+    "It is probably being pruned: it carries the deploy tool's label or annotation, but is not in its manifests.";
   if (tool === argocd) return { why, fixes: stopPruning(creator, deleter) };
   return {
     why,

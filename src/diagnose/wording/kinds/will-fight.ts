@@ -1,8 +1,8 @@
 import { mainField, namesOf } from '../../phrases.js';
 import { firstParty, othersThan } from '../../scene.js';
 import { toolOf } from '../../tools/index.js';
+import { settle } from '../settle.js';
 import type { KindWording } from '../wording.js';
-import { settle } from './ping-pong.js';
 
 export const willFight: KindWording = {
   what(scene) {

@@ -1,0 +1,38 @@
+// Ends a fight whose cause does not say which side is right.
+import type { Fix, FixStep } from '../../incident/incident.js';
+import { allFields, namesOf } from '../phrases.js';
+import type { Scene } from '../scene.js';
+import { partiesIn } from '../tools/index.js';
+import { KEEP_FOREIGN_FIELDS } from '../tools/operator.js';
+import { giveWay, orFindTrigger } from './remedies.js';
+
+/** By resource: how two controllers usually come to share such an object. */
+const USUAL_OVERLAPS = new Map<string, FixStep>([
+  ['ingresses', { text: 'Give the Ingress an ingressClassName, and have each controller watch only its own class.' }],
+  [
+    'secrets',
+    {
+      text: 'Two resources probably name the Secret as their target. Retarget or delete the wrong one.',
+      caution: 'Deleting the one that owns the Secret deletes the Secret too, until the other writes it again.',
+    },
+  ],
+]);
+
+function oneOwner(scene: Scene): Fix[] {
+  const operators = partiesIn(scene, 'operator');
+  if (operators.length < Math.max(2, scene.parties.length)) return operators.flatMap((party) => giveWay(scene, party));
+  const usual = USUAL_OVERLAPS.get(scene.object.resource);
+  const rest = operators.length > 2 ? 'others' : 'other';
+  const general = [
+    { text: `Configure the ${rest} to skip the object or the field, or to want the same value.` },
+    { text: `Where there is no such setting, ask the maintainers to ${KEEP_FOREIGN_FIELDS}` },
+  ];
+  const decide = { text: `Decide whether ${namesOf(operators, 'or')} owns ${allFields(scene.fields)}.` };
+  return [{ title: 'Give the field one owner', steps: [decide, ...(usual ? [usual] : general)] }];
+}
+
+/** Makes one of the parties stop writing the field: first whichever is easiest to change. */
+export function settle(scene: Scene): Fix[] {
+  const yielding = (['script', 'platform', 'applier'] as const).flatMap((role) => partiesIn(scene, role));
+  return orFindTrigger(scene, [...yielding.flatMap((party) => giveWay(scene, party)), ...oneOwner(scene)]);
+}

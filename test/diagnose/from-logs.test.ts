@@ -1,0 +1,56 @@
+// Where the fix depends on what each side does with the field, which only the log tells.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { analyze } from '../../src/index.js';
+import { tempDir } from '../support/cli.js';
+import { argo, controller, flux, jsonLines, kubectl, object, play } from '../support/log.js';
+
+const config = (data = {}) => object('v1', 'ConfigMap', 'shop/settings', { data: { mode: 'live', ...data } });
+
+/** The incident after two actors have taken turns at `.data.stamp`. */
+async function fight([first, firstValue], [second, secondValue]) {
+  const events = play((log) => {
+    log.apply(second, config());
+    log.every(30, 8, (i) => {
+      log.patch(first, config(), { data: { stamp: firstValue(i) } });
+      log.wait(1);
+      log.patch(second, config(), { data: { stamp: secondValue(i) } });
+    });
+  });
+  const file = join(tempDir(), 'audit.log');
+  writeFileSync(file, jsonLines(events));
+  const { incidents } = await analyze([file]);
+  expect(incidents).toHaveLength(1);
+  return { ...incidents[0], titles: incidents[0].fixes.map(({ title }) => title) };
+}
+
+const fresh = (i) => `value-${'abcdefgh'[i]}`;
+const absent = () => null;
+const fixed = (value) => () => value;
+
+test('an applier that only removes the field is not told to omit it', async () => {
+  const { titles } = await fight([controller('stamper'), fixed('on')], [argo, absent]);
+  expect(titles.slice(0, 2)).toEqual(['Have Argo CD ignore the field', 'Agree with the other side']);
+});
+
+test('a kubectl job whose field Flux strips is given a field manager that Flux spares', async () => {
+  const { fixes } = await fight([kubectl('kubectl-patch', 'cron'), fixed('on')], [flux, absent]);
+  expect(fixes[0].steps[0].code.text).toBe('--field-manager=flux-client-side-apply');
+});
+
+test('copying the other side is not offered when its value is always new', async () => {
+  const { titles } = await fight([controller('stamper'), fresh], [argo, absent]);
+  expect(titles).toEqual(['Have Argo CD ignore the field', 'Have stamper leave the field alone']);
+});
+
+test('when both sides generate the value, one gives way', async () => {
+  const { cause, titles } = await fight([controller('stamper'), fresh], [argo, (i) => `other-${fresh(i)}`]);
+  expect([cause, titles[0]]).toEqual(['regenerated-value', 'Leave the field out of the manifest']);
+});
+
+test('one operator installed twice appears under two names', async () => {
+  const installed = (namespace) => controller('sync', { username: `system:serviceaccount:${namespace}:sync` });
+  const { actors } = await fight([installed('blue'), fixed('a')], [installed('green'), fixed('b')]);
+  expect(actors.map(({ name }) => name).sort()).toEqual(['sync as blue/sync', 'sync as green/sync']);
+});
