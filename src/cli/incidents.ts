@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Incident, Kind, Severity } from '../incident/incident.js';
 import type { Report } from '../incident/report.js';
-import { renderJson, terminalOptions } from '../report/terminal.js';
+import { renderJson, type TerminalOptions, terminalOptions } from '../report/terminal.js';
 import type { AlertStatus } from '../store/alert-status.js';
 import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
 import type { IncidentFilter } from '../store/incidents.js';
@@ -27,6 +27,12 @@ const INCIDENT_RENDERERS = {
   markdown: async (incident) => `${(await import('../report/markdown/bug-report.js')).bugReport([incident])}\n`,
 } satisfies Record<string, (incident: Incident, alerts: AlertStatus) => Promise<string>>;
 
+/** A list in a pipe is there to be searched, so no name in it is cut short. */
+function listOptions(): TerminalOptions {
+  const isUnbounded = !process.stdout.isTTY && !process.env.COLUMNS;
+  return { ...terminalOptions(), ...(isUnbounded && { width: Number.POSITIVE_INFINITY }) };
+}
+
 async function list({ db: path, format, cluster, ...filter }: ListFlags): Promise<void> {
   const { withDatabase } = await import('../store/database.js');
   const { listIncidents } = await import('../store/incidents.js');
@@ -36,7 +42,7 @@ async function list({ db: path, format, cluster, ...filter }: ListFlags): Promis
   process.stdout.write(
     format === 'json'
       ? renderJson({ version: 1, incidents } satisfies Report)
-      : (await import('../report/text.js')).renderList(incidents, terminalOptions()),
+      : (await import('../report/text.js')).renderList(incidents, listOptions()),
   );
 }
 

@@ -3,7 +3,7 @@ import { worstFirst } from '../incident/group.js';
 import { type Incident, type Kind, Severity, severityRank } from '../incident/incident.js';
 import { type Database, prepared } from './database.js';
 
-export { applyUpdates, type StoreChanges, saveIncidents, withdrawIncidents } from './sightings.js';
+export { applyUpdates, type StoreChanges, saveIncidents } from './sightings.js';
 
 /** Every given key must match. */
 export interface IncidentFilter {

@@ -17,9 +17,12 @@ export function overlapInTime(a: Incident, b: Incident): boolean {
   return Date.parse(a.firstSeen) <= Date.parse(b.lastSeen) && Date.parse(b.firstSeen) <= Date.parse(a.lastSeen);
 }
 
-/** The pod and the owner are left out: pods restart, and an export without bodies shows no owner. */
+/**
+ * The pod and the owner are left out: pods restart, and an export without bodies shows no owner. A manager that is
+ * known only from `managedFields` has no username.
+ */
 export function isSameActor(a: IncidentActor, b: IncidentActor): boolean {
-  return a.manager === b.manager && a.username === b.username;
+  return a.manager === b.manager && (a.username === b.username || !a.username || !b.username);
 }
 
 /** One log ended in the middle of the fight, and the next takes it up before it would have resolved. */

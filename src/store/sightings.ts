@@ -51,11 +51,6 @@ export function applyUpdates(db: Database, { incidents, withdrawn }: IncidentUpd
   });
 }
 
-/** Takes back incidents that a running engine reported. */
-export function withdrawIncidents(db: Database, ids: readonly string[]): StoreChanges {
-  return applyUpdates(db, { incidents: [], withdrawn: [...ids] });
-}
-
 interface Sighting {
   origin: Origin;
   incidentId: string;

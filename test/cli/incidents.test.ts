@@ -7,6 +7,7 @@ import { DEFAULT_DATABASE_PATH } from '../../src/store/default-path.js';
 import { saveIncidents } from '../../src/store/incidents.js';
 import { runCli, startCli, tempDir } from '../support/cli.js';
 import { aggregatedRoles, incident } from '../support/incidents.js';
+import { argo, hpa, jsonLines, object, play } from '../support/log.js';
 
 function folderWith(incidents) {
   const cwd = tempDir();
@@ -20,8 +21,26 @@ test('list prints the contract, resolved incidents too, and filters', async () =
   const all = await runCli(['incidents', 'list', '--format', 'json'], folder);
   expect(Report.parse(JSON.parse(all.stdout))).toEqual({ version: 1, incidents: stored });
   const open = await runCli(['incidents', 'list', '--status', 'open', '--cluster', 'PROD'], folder);
-  expect(open.stdout).toMatch(new RegExp(`${stored[0].id} +warning +ping-pong +deployments shop/web`));
+  expect(open.stdout).toMatch(new RegExp(`${stored[0].id} +warning +open +ping-pong +deployments shop/web`));
   expect(open.stdout).not.toContain(stored[1].id);
+});
+
+test('overlapping exports of one fight are stored as the whole log would be', async () => {
+  const web = object('apps/v1', 'Deployment', 'shop/web', { spec: { replicas: 1 } });
+  const events = play((log) => {
+    log.apply(argo, web);
+    log.every(30, 40, () => {
+      log.scale(hpa, web, 3);
+      log.wait(5);
+      log.apply(argo, web);
+    });
+  });
+  const cwd = tempDir();
+  const analyze = (some, ...flags) => runCli(['analyze', '-', ...flags], { cwd, input: jsonLines(some) });
+  for (const part of [events.slice(30), events.slice(0, 50)]) await analyze(part, '--db', DEFAULT_DATABASE_PATH);
+  const [{ writes, firstSeen, lastSeen }] = JSON.parse((await analyze(events, '--format', 'json')).stdout).incidents;
+  const stored = JSON.parse((await runCli(['incidents', 'list', '--format', 'json'], { cwd })).stdout);
+  expect(stored.incidents).toMatchObject([{ writes, firstSeen, lastSeen }]);
 });
 
 test('show takes the start of an ID and prints all the evidence', async () => {

@@ -114,6 +114,13 @@ describe('exports', () => {
     expect(afterAnalyses(rounds(0, 10), other)).toHaveLength(2);
   });
 
+  test('leftover fields stay one incident, however long between exports and whoever is named', () => {
+    const first = rounds(0, 3, { kind: 'leftover-fields', periodSeconds: null });
+    const nextWeek = incident({ start: 7 * 86_400, rounds: 3, kind: 'leftover-fields', periodSeconds: null });
+    nextWeek.actors[1].username = '';
+    expect(afterAnalyses(first, nextWeek)).toMatchObject([{ id: first.id, writes: 12, actors: [{}, {}] }]);
+  });
+
   test('fights that the engine kept apart stay apart', () => {
     const both = [rounds(0, 10), rounds(1, 10)];
     expect(afterAnalyses(both, both)).toHaveLength(2);

@@ -44,16 +44,18 @@ export function groupLines(layout: Layout, group: Group, context: GroupContext):
       ...layout.row('Evidence', evidenceLines(layout, lead, inFull)),
       ...layout.row('ID', [`${lead.id}${group.length > 1 ? ` and ${group.length - 1} more` : ''}`]),
     ],
-    fixLines(layout, lead.fixes),
     group.some(({ fixes }) => !isDeepStrictEqual(fixes, lead.fixes)) && objects.length > 1
-      ? layout.wrap(layout.style.dim('These steps are for the first object. --format json has those of each.'))
+      ? layout.wrap(layout.style.dim('The steps below are for the first object; --format json has those of each.'))
       : [],
+    fixLines(layout, lead.fixes),
   ]);
 }
 
 /** One object can have several incidents in a group: the same fight, on different days. */
 export function objectNames(group: Group, showCluster: boolean): string[] {
-  const names = group.map(({ object }) => `${describeObject(object)}${showCluster ? ` in ${object.cluster}` : ''}`);
+  const names = group.map(
+    ({ object }) => `${describeObject(object)}${showCluster ? ` in cluster ${object.cluster}` : ''}`,
+  );
   return [...new Set(names)];
 }
 

@@ -8,6 +8,7 @@ import { type Group, objectNames } from './group.js';
 import { type Column, type Layout, shorten, widest } from './layout.js';
 
 const MIN_RESOURCE_WIDTH = 12;
+const WIDE_LIST = 120;
 const KIND_COLUMN: Column = { title: 'KIND', minWidth: 14, dropOrder: 4 };
 
 /** `26 incidents in 22 groups: 2 critical, 24 warning (1 resolved)` */
@@ -52,7 +53,7 @@ export function overviewLines(
     { title: '#', alignRight: true },
     severityColumn(layout, leads),
     KIND_COLUMN,
-    objectColumn(layout),
+    objectColumn(layout, 42),
     { title: 'CAUSE OR FIELD', minWidth: 22, dropOrder: 1 },
     { title: 'EVERY', alignRight: true, dropOrder: 2 },
     { title: 'LOG', alignRight: true, dropOrder: 3 },
@@ -63,9 +64,11 @@ export function overviewLines(
 /** One line for each stored incident. */
 export function listLines(layout: Layout, incidents: readonly Incident[]): string[] {
   const showCluster = new Set(incidents.map(({ object }) => object.cluster)).size > 1;
+  const showStatus = layout.width >= WIDE_LIST;
   const rows = incidents.map((incident) => [
     incident.id,
-    incident.status === 'resolved' ? 'resolved' : incident.severity,
+    incident.status === 'resolved' && !showStatus ? 'resolved' : incident.severity,
+    showStatus ? incident.status : '',
     kindCell(incident),
     showCluster ? incident.object.cluster : '',
     objectCell(incident),
@@ -75,9 +78,10 @@ export function listLines(layout: Layout, incidents: readonly Incident[]): strin
   const columns: Column[] = [
     { title: 'ID' },
     severityColumn(layout, incidents),
+    { title: 'STATUS' },
     KIND_COLUMN,
     { title: 'CLUSTER', minWidth: 12, dropOrder: 3 },
-    objectColumn(layout),
+    objectColumn(layout, 70),
     { title: 'WRITES', alignRight: true, dropOrder: 1 },
     { title: 'LAST SEEN (UTC)', dropOrder: 2 },
   ];
@@ -94,8 +98,9 @@ function severityColumn(layout: Layout, incidents: readonly Incident[]): Column 
   };
 }
 
-function objectColumn({ style, width }: Layout): Column {
-  const minWidth = Math.min(Math.max(width - 42, 30), 42);
+/** `reserved` is the room that the other columns may claim before objects are cut no further. */
+function objectColumn({ style, width }: Layout, reserved: number): Column {
+  const minWidth = Math.min(Math.max(width - reserved, 30), 42);
   return { title: 'OBJECT', minWidth, style: style.bold, shorten: shortenObject };
 }
 

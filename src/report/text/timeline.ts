@@ -13,7 +13,7 @@ const MARKS: Record<Outcome, { mark: string; meaning: string }> = {
   'no-op': { mark: '=', meaning: 'changed nothing' },
   'dry-run': { mark: '~', meaning: 'dry run' },
   rejected: { mark: 'x', meaning: 'rejected' },
-  unknown: { mark: '?', meaning: 'not logged' },
+  unknown: { mark: '?', meaning: 'result not logged' },
 };
 
 /** The rate of writes from first to last, between those two times. */
