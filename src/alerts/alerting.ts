@@ -22,6 +22,9 @@ export interface ReceiverCounts extends Backlog {
 }
 
 const TICK = SECOND;
+/** A pass reads every open incident. When there are thousands, passes keep to a tenth of the time. */
+const SLOW_PASS = 100;
+const REST_FACTOR = 9;
 const HISTORY = 30 * DAY;
 const DRAIN_PATIENCE = MINUTE;
 
@@ -41,6 +44,7 @@ export class Alerting {
   readonly #outbox: Outbox;
   readonly #dispatchers: Dispatcher[];
   readonly #stopping = new AbortController();
+  #restUntil = 0;
   #loops: Promise<void>[] = [];
 
   /** Reads the receivers' secrets, and throws a `UsageError` for one that is missing or unusable. */
@@ -55,7 +59,11 @@ export class Alerting {
 
   /** Call it inside the transaction that stored the changes, so that no incident is stored without its alert. */
   record({ incidents, removed }: StoreChanges): void {
-    if (incidents.length > 0 || removed.length > 0) this.#decide({ changedIds: incidents.map(({ id }) => id) });
+    // A later pass finds an open incident in the database, but learns of one that is already over only from here.
+    const isFleeting = this.#includePast && incidents.some(({ status }) => status === 'resolved');
+    if (isFleeting || (incidents.length + removed.length > 0 && this.#isRested())) {
+      this.#decide({ changedIds: incidents.map(({ id }) => id) });
+    }
   }
 
   /** Sends until `stop`. Rejects only if the database fails. */
@@ -103,19 +111,26 @@ export class Alerting {
   async #keepTime(stop: AbortSignal): Promise<void> {
     let prunedAt = 0;
     while (await sleep(TICK, true, { signal: stop }).catch(() => false)) {
-      this.#decide({});
+      if (this.#isRested()) this.#decide({});
       if (Date.now() - prunedAt < HOUR) continue;
       prunedAt = Date.now();
       this.#outbox.prune(prunedAt - HISTORY);
     }
   }
 
+  #isRested(): boolean {
+    return performance.now() >= this.#restUntil;
+  }
+
   #decide({ changedIds = [], final = false }: { changedIds?: string[]; final?: boolean }): void {
     if (this.#dispatchers.length === 0) return;
     const destinations = this.#dispatchers.map(({ destination }) => destination);
     const constants = { timing: this.#settings, includePast: this.#includePast };
-    inTransaction(this.#db, () =>
-      decide(this.#db, this.#outbox, destinations, { ...constants, now: Date.now(), changedIds, final }),
-    );
+    inTransaction(this.#db, () => {
+      const began = performance.now();
+      decide(this.#db, this.#outbox, destinations, { ...constants, now: Date.now(), changedIds, final });
+      const took = performance.now() - began;
+      if (took > SLOW_PASS) this.#restUntil = began + took * (1 + REST_FACTOR);
+    });
   }
 }

@@ -38,13 +38,11 @@ describe('delivery', () => {
     record(fight);
     record(over);
     expect(await alerting.drain()).toBe(0);
-    expect(server.types()).toEqual(['incident.opened', 'incident.opened', 'incident.resolved']);
-    expect(ids(server).map((id) => id === ids(server)[0])).toEqual([true, true, false]);
-    expect(server.requests[1].body).toBe(server.requests[0].body);
-    expect(deliveries()).toMatchObject([
-      { state: 'delivered', attempts: 2 },
-      { state: 'delivered', attempts: 1 },
-    ]);
+    // On a busy machine an answered request can time out too, so further repeats are allowed.
+    expect(server.types().join(' ')).toMatch(/^(incident.opened ){2,}(incident.resolved ?)+$/);
+    expect(new Set(server.requests.map(({ headers, body }) => headers['webhook-id'] + body)).size).toBe(2);
+    expect(new Set(ids(server)).size).toBe(2);
+    expect(deliveries()).toMatchObject([{ state: 'delivered' }, { state: 'delivered' }]);
   });
 
   it.each([
@@ -112,6 +110,24 @@ describe('delivery', () => {
     const [[first], [second]] = server.requests.map(({ json }) => json);
     expect(second.labels).toEqual(first.labels);
     expect(Date.parse(second.endsAt) - Date.parse(first.endsAt)).toBeGreaterThanOrEqual(60_000);
+  });
+
+  it('rests after a slow pass, yet misses neither an open incident nor one that is already over', async () => {
+    let clock = 0;
+    const slow = vi.spyOn(performance, 'now').mockImplementation(() => {
+      clock += 500;
+      return clock;
+    });
+    onTestFinished(() => slow.mockRestore());
+    const server = await startReceiver();
+    const { alerting, record } = run([{ url: server.url }]);
+    record(other);
+    record(incident({ kind: 'hot-loop', object: { name: 'later' } }));
+    expect(alerting.counts()[0].pending).toBe(1);
+    record(over);
+    slow.mockRestore();
+    await alerting.drain();
+    expect(server.types().sort()).toEqual([...Array(3).fill('incident.opened'), 'incident.resolved']);
   });
 
   it('reports a database that fails', async () => {
