@@ -46,7 +46,10 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   // A file that cannot be the database is refused before a long read, and a failed read creates none.
   if (db && existsSync(db)) await store(db, []);
   const { analyzeSource } = await import('../pipeline/analyze.js');
-  const report = await analyzeSource(source, { settings, since, until, cluster, namespace, pricePerGB });
+  const progress = new (await import('./progress.js')).Progress('Analysing');
+  const onProgress = (done: number, total: number): void => progress.update(done, total);
+  const options = { settings, since, until, cluster, namespace, pricePerGB, onProgress };
+  const report = await analyzeSource(source, options).finally(() => progress.clear());
   const doubt = report.stats && nothingToJudge(report.stats);
   if (doubt) warn(doubt);
   if (db) await store(db, report.incidents);

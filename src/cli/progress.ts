@@ -1,21 +1,30 @@
 import { SingleBar } from 'cli-progress';
 
-const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
+const STAGES = {
+  Reading: (bytes: number): string => `${Math.round(bytes / 1e6)} MB`,
+  Analysing: (writes: number): string => `${writes.toLocaleString('en-US')} writes`,
+};
 
-/** Shows how much has been read on standard error, if that is a terminal. */
+/** Shows how far a stage has come on standard error, if that is a terminal. */
 export class Progress {
+  readonly #stage: keyof typeof STAGES;
   #bar: SingleBar | undefined;
 
-  update(read: number, total: number | undefined): void {
+  constructor(stage: keyof typeof STAGES = 'Reading') {
+    this.#stage = stage;
+  }
+
+  update(done: number, total: number | undefined): void {
     if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-    const amount = total ? `${megabytes(read)} of ${megabytes(total)}` : megabytes(read);
+    const describe = STAGES[this.#stage];
+    const amount = total ? `${describe(done)} of ${describe(total)}` : describe(done);
     if (!this.#bar) {
-      const format = total ? 'Reading [{bar}] {percentage}%  {amount}' : 'Reading {amount}';
+      const format = `${this.#stage} ${total ? '[{bar}] {percentage}%  ' : ''}{amount}`;
       // With `linewrap` off, Ctrl-C would leave the terminal unable to wrap lines.
       this.#bar = new SingleBar({ format, stream: process.stderr, barsize: 24, clearOnComplete: true, linewrap: true });
-      this.#bar.start(total ?? 1, read, { amount });
+      this.#bar.start(total ?? 1, done, { amount });
     }
-    this.#bar.update(read, { amount });
+    this.#bar.update(done, { amount });
   }
 
   /** The next update draws it again. */

@@ -3,11 +3,10 @@ import { Engine } from '../detect/engine.js';
 import type { DetectionSettings } from '../detect/settings.js';
 import type { Report } from '../incident/report.js';
 import type { BatchSource } from '../sources/batch.js';
-import type { IntakeOptions } from './intake.js';
 import { buildReport } from './report.js';
-import { readTimeline } from './timeline.js';
+import { readTimeline, type TimelineOptions } from './timeline.js';
 
-export interface AnalysisOptions extends Omit<IntakeOptions, 'hashKey'> {
+export interface AnalysisOptions extends Omit<TimelineOptions, 'hashKey' | 'keep'> {
   settings: DetectionSettings;
   namespace?: string;
   pricePerGB?: number;

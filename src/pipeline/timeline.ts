@@ -6,6 +6,8 @@ import { WriteSorter } from './write-sorter.js';
 export interface TimelineOptions extends IntakeOptions {
   /** Leaves writes out before they are sorted, which saves memory and disk. */
   keep?: (write: Write) => boolean;
+  /** Told now and then, after reading, how many of the writes have been consumed. */
+  onProgress?: (consumed: number, total: number) => void;
 }
 
 /** Reads a source to its end, then gives `consume` every write in `compareWrites` order, repeats included. */
@@ -24,7 +26,11 @@ export async function readTimeline(
       },
       skip: (reason) => intake.skip(reason),
     });
-    for (const write of sorter.sorted()) consume(write);
+    let consumed = 0;
+    for (const write of sorter.sorted()) {
+      consume(write);
+      if (++consumed % 4096 === 0) options.onProgress?.(consumed, sorter.size);
+    }
   } finally {
     sorter.close();
   }

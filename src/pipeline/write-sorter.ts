@@ -32,12 +32,15 @@ export class WriteSorter {
   #held: Write[] = [];
   #heldBytes = 0;
   #file: SpillFile | undefined;
+  /** How many writes were added. */
+  size = 0;
 
   constructor(memoryBytes = MEMORY_BYTES) {
     this.#memoryBytes = memoryBytes;
   }
 
   add(write: Write): void {
+    this.size++;
     this.#held.push(write);
     this.#heldBytes += write.bytes;
     if (this.#heldBytes > this.#memoryBytes) this.#spill();
