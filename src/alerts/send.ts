@@ -15,8 +15,8 @@ const TEMPORARY_STATUSES = new Set([408, 425, 429]);
 
 function retryAfter({ headers }: Response): number | undefined {
   const value = headers.get('retry-after') ?? '';
-  const delay = /^\d+$/.test(value) ? Number(value) * SECOND : Date.parse(value) - Date.now();
-  return delay > 0 ? Math.min(delay, LONGEST_RETRY_AFTER) : undefined;
+  const delay = /^\d+(\.\d+)?$/.test(value) ? Number(value) * SECOND : Date.parse(value) - Date.now();
+  return delay > 0 ? Math.min(Math.ceil(delay), LONGEST_RETRY_AFTER) : undefined;
 }
 
 function judge(response: Response): SendResult {

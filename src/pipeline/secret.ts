@@ -2,9 +2,12 @@ import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { UsageError } from '../errors.js';
 
+/** Messages repeat the name, so a secret pasted in its place must not get that far. */
+const VariableName = z.string().regex(/^[A-Za-z_][\w.-]*$/, 'expected the name of an environment variable');
+
 /** Where to find a secret. A pipeline file never holds one itself. */
 export const Secret = z.union(
-  [z.strictObject({ env: z.string().min(1) }), z.strictObject({ file: z.string().min(1) })],
+  [z.strictObject({ env: VariableName }), z.strictObject({ file: z.string().min(1) })],
   'a secret is given as { env: NAME } or { file: PATH }',
 );
 export type Secret = z.infer<typeof Secret>;

@@ -262,6 +262,11 @@ describe('particulars', () => {
     expect(() => destination('webhook', 'http://127.0.0.1', settings)).toThrow(message);
   });
 
+  it("refuses a URL in place of a variable's name, without repeating it", () => {
+    const { error } = ReceiverSettings.safeParse({ type: 'slack', url: { env: 'http://127.0.0.1/hush' } });
+    expect(error.message).not.toContain('hush');
+  });
+
   it('refuses two receivers of one name', () => {
     const slack = { type: 'slack', url: { env: 'URL' } };
     expect(AlertSettings.safeParse({ receivers: [slack, slack] }).error.message).toContain('give each a name');
