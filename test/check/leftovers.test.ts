@@ -35,6 +35,7 @@ test.each([
   ['a manager that wrote since', [entry('tuner', PROXY, { minute: 20 }), flux]],
   ['a live controller as well', [entry('old-cli', BOTH), entry('flagger', PROXY), flux]],
   ['the applier, which will remove it', [entry('kustomize-controller', BOTH)]],
+  ['a person who added it in the second of the apply', [update('kubectl-patch', PROXY, { minute: 10 }), flux]],
   ['nobody', [flux]],
 ])('no leftover when the field belongs to %s', (_, entries) => {
   expect(findings([repository()], withProxy(...entries))).toEqual([]);
@@ -44,6 +45,26 @@ test('no leftover when the manifest declares the field, or the manager is config
   const live = withProxy(entry('old-cli', BOTH), flux);
   expect(findings([repository({ proxy: 'p' })], live, { fieldManager: 'kustomize-controller' })).toEqual([]);
   expect(findings([repository()], live, { settings: { liveManagers: ['old-*'] } })).toEqual([]);
+});
+
+test('a whole list item is one leftover, however many fields it has', () => {
+  const settings = Object.fromEntries([...'abcdefghij'].map((key) => [key, key]));
+  const owned = Object.fromEntries(['name', ...Object.keys(settings)].map((key) => [key, {}]));
+  const live = managed(
+    repository({ mirrors: [{ name: 'old', ...settings }] }),
+    entry('old-cli', { spec: { url: {}, mirrors: { 'k:{"name":"old"}': owned } } }),
+    flux,
+  );
+  expect(findings([repository()], [live])).toEqual(['leftover-fields .spec.mirrors[name=old]']);
+});
+
+test("a manifest that sets one field of somebody else's object has not adopted the rest", () => {
+  const live = managed(
+    repository({ a: 1, b: 2, c: 3, d: 4 }),
+    entry('installer', { spec: { a: {}, b: {}, c: {}, d: {} } }),
+    flux,
+  );
+  expect(findings([repository()], [live])).toEqual([]);
 });
 
 test('an annotation that some unknown program added is its own business', () => {

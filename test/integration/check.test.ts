@@ -31,11 +31,14 @@ function save(name, content) {
   return file;
 }
 
-async function dumpAndCheck(files, ns, dumpFlags = ['-o', 'yaml', '--show-managed-fields']) {
+async function dumpAndCheck(files, ns, { dumpFlags = ['-o', 'yaml', '--show-managed-fields'], flags = [] } = {}) {
   const input = await plane.kubectl(['get', '-n', ns, ...files.flatMap((file) => ['-f', file]), ...dumpFlags]);
-  const { code, stdout, stderr } = await runCli(['check', ...files, '-n', ns, '--live', '-', '--format', 'json'], {
-    input,
-  });
+  const { code, stdout, stderr } = await runCli(
+    ['check', ...files, '-n', ns, ...flags, '--live', '-', '--format', 'json'],
+    {
+      input,
+    },
+  );
   expect(stderr).toBe('');
   return { code, ...JSON.parse(stdout) };
 }
@@ -63,7 +66,8 @@ test.each([
   for (const command of commands) await plane.kubectl([...command, '-n', ns, '-f', VARIED]);
   await controllersHaveWritten(ns);
   expect(await expectSilence([CRDS, VARIED], ns)).toBeGreaterThan(30);
-  await expectSilence([CRDS, VARIED], ns, ['-o', 'json']);
+  if (commands.includes(AS_FLUX))
+    await expectSilence([VARIED], ns, { flags: ['--field-manager=kustomize-controller', '--live', CRDS] });
 });
 
 test("Helm's starter chart gives no finding once installed, and drift once edited", async () => {
@@ -75,6 +79,7 @@ test("Helm's starter chart gives no finding once installed, and drift once edite
   await helm('install', ...release);
   const files = [save('starter.yaml', await helm('template', ...release, '--skip-tests'))];
   expect(await expectSilence(files, ns)).toBe(5);
+  await expectSilence(files, ns, { dumpFlags: ['-o', 'json'] });
 
   await plane.kubectl(['set', 'image', '-n', ns, 'deployment/web-starter', 'starter=hotfix']);
   expect((await dumpAndCheck(files, ns)).incidents).toMatchObject([

@@ -3,7 +3,7 @@ import { listKey } from '../../kubernetes/list-keys.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import { type Claim, claimsOnItem, claimsOnMember, claimsOnObject, isAtomic } from './claims.js';
-import { acceptsAdditions, isSet, pairsUp, withoutShadowedItems } from './lists.js';
+import { acceptsAdditions, includesAll, isSet, pairsUp, withoutShadowedItems } from './lists.js';
 import { isFilledIn, isSameValue } from './values.js';
 
 /** A declared value that the live object does not have. */
@@ -67,7 +67,11 @@ function compareLists(declaredItems: Json[], liveItems: Json[], at: Position): D
   const isSameLength = declared.length === live.length;
   if (isSameLength && declared.every((item, index) => holds(item, live[index]))) return [];
   const isUnordered = mayHaveMore || isSet(at.kind, name);
-  if (isUnordered && (isSameLength || mayHaveMore) && pairsUp(declared, live, holds)) return [];
+  const hasSameMembers = (): boolean =>
+    declared.some(isObject)
+      ? (isSameLength || mayHaveMore) && pairsUp(declared, live, holds)
+      : includesAll(live, declared) && (mayHaveMore || includesAll(declared, live));
+  if (isUnordered && hasSameMembers()) return [];
   // Of a shared list, a manager may hold only items that it added, so it is not known to contest any.
   return differenceAt(isAtomic(at.claims) ? at : { ...at, claims: [] });
 }

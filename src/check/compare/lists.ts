@@ -1,4 +1,4 @@
-import { child, type Json } from '../../kubernetes/json.js';
+import { canonicalText, child, type Json } from '../../kubernetes/json.js';
 import { type Claim, isAssociative, isAtomic } from './claims.js';
 
 /** Lists that the API server replaces whole, but whose order means nothing. */
@@ -43,6 +43,11 @@ export function withoutShadowedItems(name: string, items: Json[]): Json[] {
   const present = items.filter((item) => item !== null);
   if (name !== 'env') return present;
   return [...new Map(present.map((item) => [child(item, 'name') ?? item, item])).values()];
+}
+
+export function includesAll(list: Json[], items: Json[]): boolean {
+  const members = new Set(list.map(canonicalText));
+  return items.every((item) => members.has(canonicalText(item)));
 }
 
 /**

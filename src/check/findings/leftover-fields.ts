@@ -20,7 +20,7 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
   const remaining = live.entries.filter((entry) => !candidates.includes(entry));
   const departed = candidates.flatMap((entry) => {
     const leftovers = fieldsLeftBy(entry, remaining, live.body, content);
-    if (!isPredecessor(entry, leftovers, subject)) return [];
+    if (!isPredecessor(entry, leftovers, subject, live)) return [];
     const fields = leftovers.fields.filter(
       (path) => wasMeant(entry, path, subject, live) && !(isScaled && formatPath(path) === REPLICAS),
     );
@@ -66,13 +66,21 @@ function hasDeparted(
 }
 
 /** The applier took over from this manager, and does not merely share the object with it. */
-function isPredecessor({ manager }: ManagedEntry, { leaves, shared }: Leftovers, { content }: Subject): boolean {
-  const { metadata: _metadata, ...declared } = content;
-  const isPartialApply = Math.max(shared, diff({}, declared).length) * 3 < leaves.length;
+function isPredecessor(
+  entry: ManagedEntry,
+  { fields, shared }: Leftovers,
+  subject: Subject,
+  live: LiveObject,
+): boolean {
+  const { metadata: _metadata, ...declared } = subject.content;
+  const isPartialApply = Math.max(shared, diff({}, declared).length) * 3 < fields.length;
   if (isPartialApply) return false;
-  if (shared > 0 || deployToolOf(manager)) return true;
-  // Many programs, and people, label what is not theirs.
-  return leaves.some(([first]) => first !== 'metadata');
+  if (shared > 0 || deployToolOf(entry.manager)) return true;
+  // With no field in common it may have only added to the object. Many programs, and people, label what is not theirs.
+  const cameFirst = live.entries.some(
+    ({ manager, time = 0 }) => manager === subject.applier.manager && time > (entry.time ?? 0),
+  );
+  return cameFirst && fields.some(([first]) => first !== 'metadata');
 }
 
 function lastApplied({ manager }: ManagedEntry, live: LiveObject, applier: string): Json | undefined {
