@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const NO_TRAFFIC_OF_ITS_OWN = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+export function launchChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const executablePath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  if (!executablePath) throw new Error(`None of ${NAMES.join(', ')} is on PATH. On Debian: apt-get install chromium`);
+  return chromium.launch({ executablePath, args: NO_TRAFFIC_OF_ITS_OWN });
+}
+
+/** One browser for a test file. Returns what opens a page; an uncaught error or a breach of policy fails the test. */
+export function useBrowser() {
+  let browser = null;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+  return async (url: string, options = {}) => {
+    const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, ...options });
+    page.setDefaultTimeout(60_000);
+    const errors = [];
+    const requests = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on('console', (message) => /policy|trusted/i.test(message.text()) && errors.push(message.text()));
+    page.on('request', (request) => requests.push(request.url()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(errors).toEqual([]);
+    });
+    await page.goto(url);
+    await page.getByRole('heading', { level: 1 }).waitFor();
+    return { page, requests, errors };
+  };
+}
+
+/** What axe finds against WCAG 2.1 AA, colour contrast included. */
+export async function accessibilityProblems(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run({ runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] })");
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+  );
+}
+
+export const HOSTILE =
+  '</script></pre><script>window.ran=1</script><img src=x onerror="window.ran=1">"\'><svg onload="window.ran=1"><!--';
+
+/** `HOSTILE` is on the page as text, and nothing of it became an element or ran. */
+export async function expectInert(page) {
+  expect(await page.locator('main').textContent()).toContain(HOSTILE);
+  expect(await page.locator('img, [onerror], [onload], main script').count()).toBe(0);
+  expect(await page.evaluate('window.ran')).toBeUndefined();
+}
