@@ -28,12 +28,12 @@ async function serve({ db: path, host, port, allowHost = [] }: ServeFlags): Prom
   checkAccess(access);
   const { openDatabase } = await import('../store/database.js');
   const { createApp } = await import('../server/app.js');
-  const { listen } = await import('../server/listen.js');
+  const { startServer } = await import('../server/listen.js');
   const db = openDatabase(path, { create: false });
   try {
     const app = createApp(db, access, (error) => process.stderr.write(`kubeflap: ${safeLines(String(error.stack))}\n`));
     const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const listener = await listen(app, host, port);
+    const listener = await startServer(app, host, port);
     process.stdout.write(`The dashboard is at ${listener.url}\n`);
     await stopped;
     await listener.close();

@@ -1,8 +1,9 @@
-import { BlockList, isIP } from 'node:net';
+import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
 import { HTTPException } from 'hono/http-exception';
 import { UsageError } from '../errors.js';
+import { isLoopback } from '../pipeline/listen-address.js';
 
 export const TOKEN_VARIABLE = 'KUBEFLAP_SERVE_TOKEN';
 const TOKEN = /^[\w.~+/-]{16,}=*$/;
@@ -15,17 +16,14 @@ export interface Access {
   token?: string;
 }
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
-function isLoopback(host: string): boolean {
-  return host === 'localhost' || (isIP(host) !== 0 && LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4'));
+/** `127.0.0.1:8484`, `[::1]:8484` */
+export function addressOf(host: string, port: number): string {
+  return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
 
 /** Throws a `UsageError` for settings that would open the incidents to the network unprotected. */
 export function checkAccess({ host, token }: Access): void {
-  if (token === undefined && !isLoopback(host)) {
+  if (token === undefined && !isLoopback(addressOf(host, 0))) {
     throw new UsageError(
       `will not listen on "${host}" without a token, since anyone who reaches it could read incidents and silence alerts. ` +
         `Set one: export ${TOKEN_VARIABLE}=$(openssl rand -hex 32)`,

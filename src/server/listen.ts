@@ -1,26 +1,20 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { UsageError } from '../errors.js';
+import { listen } from '../pipeline/listen-address.js';
+import { addressOf } from './access.js';
 
 export interface Listener {
   url: string;
   close(): Promise<void>;
 }
 
-export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
+export async function startServer(app: Hono, host: string, port: number): Promise<Listener> {
   const server = createServer(getRequestListener(app.fetch));
-  try {
-    await once(server.listen(port, host), 'listening');
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const reason = code === 'EADDRINUSE' ? 'it is in use; choose another with --port' : message;
-    throw new UsageError(`cannot listen on ${host}, port ${port}: ${reason}`);
-  }
+  const bound = await listen(server, addressOf(host, port));
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,
+    url: `http://${addressOf(host, bound)}/`,
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();

@@ -1,12 +1,13 @@
 import { formatMatcher } from '../alerts/matcher.js';
 import type { Acknowledgement, Silence } from '../alerts/muting.js';
+import { describeBlindSpots } from '../diagnose/blind-spots.js';
 import type { Incident } from '../incident/incident.js';
-import type { Report } from '../incident/report.js';
 import { type Detail, detailOf, type Overview, overviewOf, type Route } from '../report/html/views.js';
 import type { Database } from '../store/database.js';
 import { getIncident } from '../store/incidents.js';
 import { loadMuting, mutingOf } from '../store/muting.js';
 import { listSources, type SourceStatus } from '../store/sources.js';
+import { loadTraffic } from '../store/traffic.js';
 
 export interface ShownSilence extends Silence {
   /** The matcher as `incidents silence` takes it. */
@@ -29,16 +30,17 @@ function shown(silences: readonly Silence[]): ShownSilence[] {
 }
 
 export function liveView(db: Database, incidents: Incident[], route: Route): LiveView {
-  const report: Report = { version: 1, incidents };
   const muting = loadMuting(db);
   const common = { now: Date.now(), sources: listSources(db) };
   if (route.incident) {
     // A link may name an incident that has since been merged into another.
-    const detail = detailOf(report, getIncident(db, route.incident)?.id ?? route.incident);
+    const detail = detailOf({ incidents }, getIncident(db, route.incident)?.id ?? route.incident);
     const { acknowledgement, silences } = detail ? mutingOf(muting, detail.incident) : { silences: [] };
     return { ...common, page: 'incident', detail, handling: { acknowledgement, silences: shown(silences) } };
   }
-  const overview = overviewOf(report, route, (members) => {
+  const stats = loadTraffic(db);
+  const findings = { incidents, stats, blindSpots: stats && describeBlindSpots(stats.bodies) };
+  const overview = overviewOf(findings, route, (members) => {
     const states = members.map((incident) => mutingOf(muting, incident));
     return {
       acknowledged: states.filter(({ acknowledgement }) => acknowledgement).length,

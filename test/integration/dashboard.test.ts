@@ -73,6 +73,8 @@ test('filter the demo, acknowledge, silence, and watch tail find a new fight', a
   await soon(() => page.locator('.sources tbody td').allTextContents()).toEqual(expect.arrayContaining(['live', '60']));
   expect(await accessibilityProblems(page)).toEqual([]);
 
+  await page.getByRole('region', { name: 'Write rate' }).getByText('All writes').waitFor();
+
   tail.child.kill('SIGTERM');
   await page.getByText('No tail has run since').waitFor();
   expect(requests.filter((request) => !request.startsWith(url))).toEqual([]);

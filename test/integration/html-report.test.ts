@@ -110,7 +110,7 @@ test('hostile names and values run no script, even without the policy', async ()
     await page.locator('.heading').getByText(id).waitFor();
     await expectInert(page);
   }
-  await page.goto(`${url}#${new URLSearchParams({ namespace: HOSTILE, q: HOSTILE })}`);
+  await page.goto(`${url}#${new URLSearchParams({ namespace: HOSTILE, q: `not${HOSTILE}` })}`);
   await page.getByText('No incident matches').waitFor();
   await expectInert(page);
   expect(requests).toEqual([url]);

@@ -17,7 +17,7 @@ test('serve listens on loopback, checks Host, keeps its port, and stops cleanly'
   expect(refused.resume().statusCode).toBe(403);
 
   const second = await runCli(['serve', '--db', path, '--port', port]);
-  expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining('in use') });
+  expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining('EADDRINUSE') });
 
   child.kill('SIGTERM');
   expect(await done).toMatchObject({ code: 0, stderr: '' });

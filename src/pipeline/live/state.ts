@@ -6,6 +6,7 @@ import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
 import { type Database, inTransaction } from '../../store/database.js';
 import { expireIncidents } from '../../store/retention.js';
 import { saveSources } from '../../store/sources.js';
+import { saveTraffic } from '../../store/traffic.js';
 import { DAY, HOUR, SECOND } from '../../time.js';
 import type { PipelineSettings } from '../settings.js';
 import type { SourceLanes } from './lanes.js';
@@ -66,6 +67,7 @@ export class LiveState {
       saveSources(db, stopped ? statuses.map((status) => ({ ...status, state: 'stopped' })) : statuses);
       const { changes, news } = storeUpdates(db, this.engine.takeUpdates());
       this.alerting.record(changes);
+      saveTraffic(db, this.engine.stats());
       writeCheckpoint(db, 'engine', this.engine.takeCheckpoint());
       writeCheckpoint(db, 'buffer', this.buffer.takeCheckpoint());
       for (const { source, cursor, monitor } of this.sources) {

@@ -1,4 +1,5 @@
 // What the pages show. The HTML report computes it in the browser; the dashboard asks the server for it.
+import type { EngineStats } from '../../detect/engine.js';
 import { groupIncidents } from '../../incident/group.js';
 import type { Incident, Load, Severity } from '../../incident/incident.js';
 import type { Report, Stats } from '../../incident/report.js';
@@ -10,6 +11,9 @@ export const ROWS_PER_PAGE = 50;
 const CHART_BUCKETS = 90;
 const SPARKLINE_BUCKETS = 30;
 const WRITERS_SHOWN = 6;
+
+/** A report, or what a database knows of one: there, the input is counted by source instead. */
+export type Findings = Omit<Report, 'version' | 'stats'> & { stats?: EngineStats & Partial<Stats> };
 
 /** All that a view depends on. */
 export interface Route extends Filter {
@@ -41,7 +45,7 @@ export interface Overview {
   facets: Record<Facet, string[]>;
   /** The one part that depends on the filter. */
   listing: { rows: Row[]; page: number; pages: number; groups: number; incidents: number };
-  stats?: Stats;
+  stats?: Findings['stats'];
   bill?: Report['bill'];
   blindSpots?: Report['blindSpots'];
   hidden?: number;
@@ -74,7 +78,7 @@ function listing(incidents: readonly Incident[], route: Route, countMuted?: Coun
   return { rows, page, pages, groups: groups.length, incidents: matching.length };
 }
 
-function rate({ incidents, stats }: Report): Overview['rate'] {
+function rate({ incidents, stats }: Findings): Overview['rate'] {
   const whole = stats?.writeRate;
   const axis = whole
     ? { start: Date.parse(whole.start), step: whole.bucketSeconds * SECOND, length: whole.writes.length }
@@ -96,7 +100,7 @@ function writersIn(incidents: readonly Incident[]): Overview['writers'] {
 }
 
 /** The report's incidents come worst first. For a page that does not exist, the nearest is shown. */
-export function overviewOf(report: Report, route: Route, countMuted?: CountMuted): Overview {
+export function overviewOf(report: Findings, route: Route, countMuted?: CountMuted): Overview {
   const { incidents, stats, bill, blindSpots, hidden } = report;
   const open = incidents.filter(({ status }) => status === 'open');
   const openGroups = { critical: 0, warning: 0, info: 0 };
@@ -119,7 +123,7 @@ export function overviewOf(report: Report, route: Route, countMuted?: CountMuted
   };
 }
 
-export function detailOf({ incidents, bill }: Report, id: string): Detail | null {
+export function detailOf({ incidents, bill }: Findings, id: string): Detail | null {
   const incident = incidents.find((candidate) => candidate.id === id);
   if (!incident) return null;
   const inGroup = ({ groupId }: { groupId: string }): boolean => groupId === incident.groupId;

@@ -12,8 +12,8 @@ function largestFirst(counts: Record<string, number>, prefix = ''): [string, num
     .map(([name, count]) => [prefix + name, count]);
 }
 
-function figures(counts: [label: string, count: number][]): [string, string | false][] {
-  return counts.map(([label, count]) => [label, count > 0 && formatCount(count)]);
+function figures(counts: [label: string, count?: number][]): [string, string | false][] {
+  return counts.map(([label, count = 0]) => [label, count > 0 && formatCount(count)]);
 }
 
 /** What was read, what was left out, and what the log could not show. */
@@ -22,8 +22,9 @@ export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { over
   const input = figures([
     ['Audit events', stats.events],
     ['Writes', stats.writes],
+    ['Stored writes', stats.storedWrites],
     ['Delivered twice', stats.duplicates],
-    ...largestFirst(stats.skipped, 'Skipped: '),
+    ...largestFirst(stats.skipped ?? {}, 'Skipped: '),
     ...largestFirst(stats.ignored, 'Ignored: '),
     ['Objects forgotten to bound memory', stats.evicted],
     ['Incidents in other namespaces', hidden],
@@ -43,7 +44,7 @@ export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { over
         </Card>
       )}
       <Card title="What was read">
-        <Facts facts={[['Size', formatBytes(stats.logBytes)], ...input]} />
+        <Facts facts={[['Size', stats.logBytes && formatBytes(stats.logBytes)], ...input]} />
       </Card>
     </div>
   );

@@ -84,7 +84,7 @@ interface PageProps {
 }
 
 export function OverviewPage({ overview, route, children }: PageProps): JSX.Element {
-  const clusters = overview.stats?.clusters ?? overview.facets.cluster;
+  const clusters = [...new Set([...overview.facets.cluster, ...(overview.stats?.clusters ?? [])])];
   const where = clusters.length === 1 ? `cluster ${clusters[0]}` : plural(clusters.length, 'cluster');
   return (
     <>

@@ -1,0 +1,15 @@
+import type { EngineStats } from '../detect/engine.js';
+import { readCheckpoint, writeCheckpoint } from './checkpoint.js';
+import type { Database } from './database.js';
+
+/** For the dashboard, which should not have to decode the engine's state. Call it inside a transaction. */
+export function saveTraffic(db: Database, stats: EngineStats): void {
+  writeCheckpoint(db, 'traffic', [['summary', JSON.stringify(stats)]]);
+}
+
+/** What `tail` has seen since the database was created, if it has seen any write. */
+export function loadTraffic(db: Database): EngineStats | undefined {
+  const summary = new Map(readCheckpoint(db, 'traffic')).get('summary');
+  const stats = summary ? (JSON.parse(summary) as EngineStats) : undefined;
+  return stats?.writeRate ? stats : undefined;
+}
