@@ -115,6 +115,11 @@ describe('handing replicas over', () => {
     expect(second.steps[0].caution).toContain('1 replica');
   });
 
+  test('omitting an unknown field of a workload warns that it may be the count', () => {
+    const { fixes } = explain(situation(against(PARTIES.argo, { confidence: 'suspected', fields: [] })));
+    expect(fixes[0].steps.at(-1).caution).toContain('drop to 1 replica');
+  });
+
   test('the count is handed over with the same care to what is no autoscaler', () => {
     expect(outline(against(PARTIES.kubectlApply, { fields: [['spec', 'replicas']] }))[1]).toContain('set-last-applied');
   });

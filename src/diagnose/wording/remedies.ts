@@ -30,14 +30,22 @@ export interface Omission {
   caution?: string;
 }
 
+function sideEffectsOfOmitting(scene: Scene): string {
+  const mayBeReplicas = scene.fields.length === 0 && /^(deployments|statefulsets)$/.test(scene.object.resource);
+  const effects = [
+    'The next apply may clear it once.',
+    touchesPodTemplate(scene) && 'That restarts the pods.',
+    mayBeReplicas && 'For .spec.replicas that means a drop to 1 replica.',
+    "If the field is required, give it the other side's value instead.",
+  ];
+  return effects.filter(Boolean).join(' ');
+}
+
 function omit(scene: Scene, party: NamedParty, tool: Applier, { unseen, caution }: Omission): Fix {
   const fields = scene.fields.length === 0 && unseen ? unseen : allFields(scene.fields);
-  const rollout = touchesPodTemplate(scene) ? ' That restarts the pods.' : '';
   const step = {
     text: `Remove ${fields} from ${tool.source(party)}.`,
-    caution:
-      caution ??
-      `The next apply may clear it once.${rollout} If the field is required, give it the other side's value instead.`,
+    caution: caution ?? sideEffectsOfOmitting(scene),
   };
   return { title: 'Leave the field out of the manifest', steps: [...stopReplacing(party, tool), step] };
 }

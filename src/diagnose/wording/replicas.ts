@@ -4,7 +4,7 @@ import { isAutoscaler } from '../../kubernetes/actor.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import { command, kubectl, pipeline } from '../code/snippet.js';
 import { namesOf } from '../phrases.js';
-import { isForecast, type NamedParty, othersThan, type Scene } from '../scene.js';
+import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../scene.js';
 import { stopReplacing } from '../tools/index.js';
 import type { Applier } from '../tools/tool.js';
 
@@ -57,7 +57,7 @@ export function handOverReplicas(scene: Scene, party: NamedParty, tool: Applier,
     return [...ignoring, { title: TITLE, steps: [{ text: remove, caution }] }];
   }
   const [pause, resume] = tool.pause?.(party) ?? [
-    { text: `Pause whatever runs ${party.name}.` },
+    { text: isUnknown(party) ? 'Pause whatever applies the manifest.' : `Pause whatever runs ${party.name}.` },
     { text: 'Resume it, with the new manifest.' },
   ];
   const steps = [

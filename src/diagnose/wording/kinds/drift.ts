@@ -9,7 +9,7 @@ export const drift: KindWording = {
   fixes(scene) {
     const party = firstParty(scene);
     const source = applierOf(party)?.source(party) ?? 'the manifest';
-    const apply = { text: 'Apply it the way you usually do.', caution: 'Whatever was changed by hand there is lost.' };
+    const apply = { text: 'Apply it the way you usually do.', caution: 'That overwrites the live value.' };
     return [
       { title: 'If the manifest is right, apply it', steps: [apply] },
       {

@@ -7,7 +7,8 @@ import type { KindWording } from '../wording.js';
 
 /** Shows no value, so it is safe on a Secret. */
 function findField({ object }: Scene): FixStep {
-  const owners = 'jsonpath={range .metadata.managedFields[*]}{.manager} {.fieldsV1}{"\\n"}{end}{"\\n"}';
+  // With a range in JSONPath, kubectl's watch ends at the first change.
+  const owners = 'go-template={{range .metadata.managedFields}}{{println .manager .fieldsV1}}{{end}}{{println}}';
   return {
     text: 'Find the field: watch which one changes hands, or comes and goes. If none does, this may be harmless.',
     code: kubectl('get', object, { '--watch': true, '--show-managed-fields': true, '-o': owners }),
