@@ -13,7 +13,7 @@ const CREDENTIAL_KEY =
 const MANIFEST_COPY_KEY = /last-?applied|\/(applied|original)$/i;
 // A manifest inside a string, a password inside a URL, a private key, or `password=…` in a flag or a file.
 const SECRET_TEXT =
-  /"(env|stringData)\\*":|\bkind\\*"?: ?\\*"?Secret\b|^\s*env:|:\/\/[^/\s:@]{0,200}:[^/\s@]{1,200}@|PRIVATE KEY-----|(passw(or)?d|secret|token|api[-_]?key)\\*["']?\s?[=:]\s?\S/im;
+  /"(env|stringData)\\*":|\bkind\\*"?: ?\\*"?Secret\b|^[ \t]*env:|:\/\/[^/\s:@]{0,200}:[^/\s@]{1,200}@|PRIVATE KEY-----|(passw(or)?d|secret|token|api[-_]?key)\\*["']?\s?[=:]\s?\S/im;
 // Controllers copy API errors into status messages, and those quote the patch or value that failed.
 const QUOTED_DATA = /[{=]|value: /i;
 
@@ -54,7 +54,9 @@ export class Redactor {
       return isSecretValue(value, key, place) ? this.#seal(String(value), place === 'base64') : value;
     if (Array.isArray(value)) {
       const itemPlace = placeOfItem(place);
-      const items = value.map((item) => this.#walk(item, key, itemPlace));
+      const items = value.map((item, i) =>
+        this.#walk(item, key, isCredentialFlag(value[i - 1]) ? 'secret' : itemPlace),
+      );
       return items.some((item, i) => item !== value[i]) ? items : value;
     }
     const own = place === 'plain' && child(value, 'kind') === 'Secret' ? 'secret-object' : place;
@@ -90,6 +92,11 @@ export class Redactor {
   #hash(text: string): string {
     return createHmac('sha256', this.#key).update(text).digest('base64url').slice(0, 12);
   }
+}
+
+/** As in `["--password", "…"]`. */
+function isCredentialFlag(item: Json | undefined): boolean {
+  return typeof item === 'string' && item.startsWith('-') && CREDENTIAL_KEY.test(item);
 }
 
 function placeOfItem(place: Place): Place {

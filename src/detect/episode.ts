@@ -7,6 +7,7 @@ import { addEffects, type EffectTally, effectOnObject } from './effects.js';
 import type { Details, Finding } from './finding.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';
+import { share } from './series.js';
 import { isWriteOf, type Step, type Writer } from './step.js';
 import { addToTally, emptyTally, type Tally } from './tally.js';
 
@@ -173,6 +174,7 @@ function absorb(episode: Episode, object: TrackedObject, finding: Finding): void
   }
   if (isState(episode)) episode.fields.clear();
   for (const field of finding.fields) mergeField(episode.fields, field);
+  dropTimestamps(episode.fields);
   episode.proven ||= finding.proven;
   episode.details = finding.details;
   episode.body = object.view.partial ? episode.body : (object.view.body ?? episode.body);
@@ -187,4 +189,13 @@ function mergeField(fields: Episode['fields'], field: FieldEvidence): void {
   if (!known && fields.size >= FIELDS) return;
   const first = known?.moves.slice(0, FIRST_MOVES).filter((move) => !field.moves.includes(move)) ?? [];
   fields.set(path, { ...field, moves: [...first, ...field.moves] });
+}
+
+/** A time that is stamped along with a real change is not what the fight is about. */
+function dropTimestamps(fields: Episode['fields']): void {
+  if (fields.size < 2) return;
+  const stamps = [...fields].filter(
+    ([, { moves }]) => share(moves, ({ likeness }) => likeness === 'timestamp-only') > 0.5,
+  );
+  if (stamps.length < fields.size) for (const [path] of stamps) fields.delete(path);
 }

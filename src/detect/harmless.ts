@@ -22,6 +22,7 @@ export const HARMLESS: readonly IgnoreRule[] = [
     name: 'heartbeats',
     fields: ['*.lastHeartbeatTime', '.metadata.annotations["control-plane.alpha.kubernetes.io/leader"]'],
   },
+  { name: 'heartbeats', resource: 'nodes', manager: 'node-problem-detector', ...WITHOUT_BODIES },
   { name: 'cluster-autoscaler', resource: 'configmaps', object: 'cluster-autoscaler-status' },
   {
     name: 'node-lifecycle',

@@ -56,7 +56,8 @@ export function toMove(change: FieldChange, step: Step): Move {
 export function isFollower(path: FieldPath): boolean {
   const leaf = path.at(-1);
   return (
-    typeof leaf === 'string' && /last-?applied|^observedGeneration$|^deployment\.kubernetes\.io\/revision$/i.test(leaf)
+    typeof leaf === 'string' &&
+    /last-?applied|^observedGeneration$|^deployment\.kubernetes\.io\/revision$|\.template\.generation$/i.test(leaf)
   );
 }
 

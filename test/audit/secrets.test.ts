@@ -26,6 +26,7 @@ const PLACES = [
     (value) => ({ spec: { manifest: { kind: 'Secret', stringData: { key: value } } } }),
   ],
   ['a password in a custom resource', widget('team/w'), (value) => ({ spec: { adminPassword: value } })],
+  ['a password after its flag', widget('team/w'), (value) => ({ spec: { args: ['--db-password', value] } })],
   ['a password in a URL', configMap('team/c'), (value) => ({ data: { url: `postgres://app:${value}@db/app` } })],
   [
     'the last-applied annotation',

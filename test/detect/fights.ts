@@ -151,6 +151,16 @@ export const FIGHTS = [
     expected: { ...DUEL, cause: 'regenerated-value' },
   },
   {
+    title: 'a counter and a time that move with the contested field',
+    play: duel({
+      seconds: 5,
+      rounds: 20,
+      first: (i) => ({ data: { mode: 'a', serial: `${2 * i}`, at: `${1772442000 + 2 * i}` } }),
+      second: (i) => ({ data: { mode: 'b', serial: `${2 * i + 1}`, at: `${1772442001 + 2 * i}` } }),
+    }),
+    expected: DUEL,
+  },
+  {
     title: 'a slow fight on a busy object',
     play: duel({
       seconds: 600,

@@ -66,7 +66,6 @@ export const HEALTHY = [
   })),
   {
     title: 'node heartbeats from the kubelet and a problem detector',
-    needsBodies: true,
     play: repeat(node, 5, 200, (log) => {
       for (const [i, actor] of [kubelet, controller('node-problem-detector')].entries()) {
         log.update(

@@ -52,7 +52,8 @@ function judge(turns: Turn[], context: Context): Finding | undefined {
   const latest = turns.at(-1)?.party;
   if (!latest) return undefined;
   const rivals = [...new Set(turns.map(({ party }) => party))].filter(
-    (other) => other !== latest && !isKnownHandOff(latest, other) && takeTurns(duel(turns, latest, other), context),
+    (other) =>
+      other !== latest && !isKnownHandOff(latest, other, context) && takeTurns(duel(turns, latest, other), context),
   );
   if (rivals.length === 0) return undefined;
 
@@ -79,8 +80,10 @@ function judge(turns: Turn[], context: Context): Finding | undefined {
   };
 }
 
-function isKnownHandOff(a: Writer, b: Writer): boolean {
+function isKnownHandOff(a: Writer, b: Writer, { object }: Context): boolean {
   const both = [a, b];
+  // Kubernetes writes nodes and pods on a beat of its own, and answers whatever others do to them.
+  if (['nodes', 'pods'].includes(object.id.resource) && both.some(isControlPlane)) return true;
   return (
     both.every(isControlPlane) ||
     both.every(({ mode }) => mode === 'scale') ||

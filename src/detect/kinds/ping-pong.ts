@@ -39,8 +39,10 @@ export function isPingPong(path: FieldPath, turns: readonly Turn[], { settings, 
 
   // Each side overwrites the other with a value of its own making, such as a new certificate.
   const rounds = roundsOf(takeovers);
-  const isStamp = latest.likeness === 'timestamp-only' || /^"?\d+"?$/.test(latest.after);
+  const isStamp = latest.likeness === 'timestamp-only';
+  const isCounter = !isStamp && /^"?\d+"?$/.test(latest.after);
   return (
+    !isCounter &&
     !turns.some(({ isReversal, party }) => isReversal || isCommandLine(party)) &&
     takeovers.length >= 0.8 * turns.length &&
     (!isStamp || median(gaps(rounds)) <= TIMESTAMP_ROUND) &&

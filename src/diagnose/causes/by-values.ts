@@ -24,7 +24,9 @@ export function regeneratedValue({ kind, fields, details, parties }: Episode): b
       !values.every((value) => /^\d+$/.test(value))
     );
   };
-  return [...fields.values()].some(({ moves }) => parties.some((party) => neverRepeats(party, moves)));
+  return (
+    fields.size > 0 && [...fields.values()].every(({ moves }) => parties.some((party) => neverRepeats(party, moves)))
+  );
 }
 
 export function noOp({ details }: Episode): boolean {
