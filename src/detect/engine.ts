@@ -71,6 +71,15 @@ export class Engine {
     this.advance(Number.POSITIVE_INFINITY);
   }
 
+  /**
+   * For an engine that sees only some of a cluster's shards: the cluster has a write at `time`, so fights that were
+   * quiet until then are resolved. Every write of this engine's shards up to `time` must have been released.
+   */
+  catchUp(cluster: string, time: number): void {
+    const state = this.#cluster(cluster);
+    state.clock = Math.max(state.clock, time);
+  }
+
   /** What changed since the last call. The final result does not depend on how often this is called. */
   takeUpdates(): IncidentUpdates {
     return this.#casebook.takeUpdates((cluster) => this.#cluster(cluster).clock);
@@ -92,6 +101,11 @@ export class Engine {
 
   stats(): EngineStats {
     return summarise(this.#traffic, [...this.#clusters.keys()]);
+  }
+
+  /** The counts behind `stats`, for `addTraffic` to add up those of several engines. */
+  get traffic(): Readonly<Traffic> {
+    return this.#traffic;
   }
 
   #restore({ traffic, news, clusters }: SavedEngine): void {

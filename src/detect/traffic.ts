@@ -55,30 +55,51 @@ export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy
     if (step.sight === 'none')
       increment(traffic.withoutBodies, boundedKey(traffic.withoutBodies, resourceName(write.object)));
   }
-  countWriter(traffic, write);
-  countInBucket(traffic, write.time);
+  const { manager, username } = write.actor;
+  countWriter(traffic, manager, username.startsWith('system:node:') ? 'system:node:*' : username, 1, write.bytes);
+  countInBucket(traffic, write.time, 1);
 }
 
-function countWriter({ writers }: Traffic, { actor, bytes }: Write): void {
-  const username = actor.username.startsWith('system:node:') ? 'system:node:*' : actor.username;
-  const key = boundedKey(writers, `${actor.manager}\n${username}`);
-  const names = key === OTHERS ? { manager: OTHERS, username: '' } : { manager: actor.manager, username };
-  const writer = writers.get(key) ?? { ...names, writes: 0, logBytes: 0 };
-  writer.writes++;
+function countWriter({ writers }: Traffic, manager: string, username: string, writes: number, bytes: number): void {
+  const key = boundedKey(writers, `${manager}\n${username}`);
+  let writer = writers.get(key);
+  if (!writer) {
+    const names = key === OTHERS ? { manager: OTHERS, username: '' } : { manager, username };
+    writer = { ...names, writes: 0, logBytes: 0 };
+    writers.set(key, writer);
+  }
+  writer.writes += writes;
   writer.logBytes += bytes;
-  writers.set(key, writer);
 }
 
-function countInBucket(traffic: Traffic, time: number): void {
+function countInBucket(traffic: Traffic, time: number, writes: number): void {
   const bucket = Math.floor(time / traffic.bucketLength);
   const isNew = !traffic.buckets.has(bucket);
-  increment(traffic.buckets, bucket);
-  while (isNew && Math.max(...traffic.buckets.keys()) - Math.min(...traffic.buckets.keys()) >= RATE_BUCKETS) {
-    const merged = new Map<number, number>();
-    for (const [index, count] of traffic.buckets) increment(merged, Math.floor(index / 2), count);
-    traffic.buckets = merged;
-    traffic.bucketLength *= 2;
-  }
+  increment(traffic.buckets, bucket, writes);
+  while (isNew && Math.max(...traffic.buckets.keys()) - Math.min(...traffic.buckets.keys()) >= RATE_BUCKETS)
+    halveResolution(traffic);
+}
+
+function halveResolution(traffic: Traffic): void {
+  const merged = new Map<number, number>();
+  for (const [index, count] of traffic.buckets) increment(merged, Math.floor(index / 2), count);
+  traffic.buckets = merged;
+  traffic.bucketLength *= 2;
+}
+
+/** Adds the counts of an engine that saw other shards. */
+export function addTraffic(total: Traffic, more: Readonly<Traffic>): void {
+  total.duplicates += more.duplicates;
+  total.storedWrites += more.storedWrites;
+  total.evicted += more.evicted;
+  total.examined += more.examined;
+  for (const [rule, count] of more.ignored) increment(total.ignored, rule, count);
+  for (const [resource, count] of more.withoutBodies)
+    increment(total.withoutBodies, boundedKey(total.withoutBodies, resource), count);
+  for (const { manager, username, writes, logBytes } of more.writers.values())
+    countWriter(total, manager, username, writes, logBytes);
+  while (total.bucketLength < more.bucketLength) halveResolution(total);
+  for (const [index, count] of more.buckets) countInBucket(total, index * more.bucketLength, count);
 }
 
 function largestFirst(counts: Map<string, number>): Record<string, number> {
