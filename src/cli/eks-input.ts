@@ -37,7 +37,14 @@ export function openEksInput(paths: string[], flags: EksFlags & { since?: number
   if (since === undefined) throw new UsageError('--eks needs --since, such as --since 1h: the log may go back years');
   if (since > until) throw new UsageError('--since is in the future');
   return async (sink) => {
-    const { eksBatch } = await import('../sources/eks/batch.js');
-    for (const cluster of eksClusters(flags)) await eksBatch(cluster, [since, until])(sink);
+    const [{ eksBatch }, { Progress }] = await Promise.all([
+      import('../sources/eks/batch.js'),
+      import('./progress.js'),
+    ]);
+    const progress = new Progress();
+    for (const cluster of eksClusters(flags)) {
+      const source = eksBatch(cluster, [since, until], (bytes) => progress.update(bytes, undefined));
+      await source(sink).finally(() => progress.clear());
+    }
   };
 }

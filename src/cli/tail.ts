@@ -47,6 +47,8 @@ async function runTail(files: string[], flags: TailFlags): Promise<void> {
     },
     process.stderr,
   );
+  // Node would print these as plain text among the JSON lines.
+  process.removeAllListeners('warning').on('warning', ({ name, message }) => log.warn({ name }, message));
   try {
     await tail({
       settings,

@@ -37,6 +37,12 @@ export type LiveSource = (feed: Feed, signal: AbortSignal) => Promise<void>;
 /** Where a source begins when it has no cursor: at its oldest event, at its end, or at a time in milliseconds. */
 export type Start = 'beginning' | 'end' | number;
 
+/** Saves the cursor of a new source. Until that is on disk, a crash would start from a later end and leave a gap. */
+export async function saveStart(feed: Feed, start: Start): Promise<void> {
+  await feed.saved('now');
+  if (start === 'end') feed.log.info('a new source starts at its end; --from-beginning reads what it already holds');
+}
+
 /** Sleeps, but no longer than until `signal` aborts. */
 export async function rest(milliseconds: number, signal: AbortSignal): Promise<void> {
   await sleep(milliseconds, undefined, { signal }).catch(() => {});

@@ -73,11 +73,11 @@ export class ReorderBuffer {
     if (queue.clock.isFarFuture(arrived.time, now)) return 'future-timestamp';
     this.#changedClusters.add(queue);
     queue.families.add(lane.source.family);
-    queue.clock.observe(arrived.time, now);
     lane.observe(cluster, arrived.time);
 
     const write = arrived.time > queue.releasedUntil ? arrived : queue.retime(arrived);
     if (!write) return 'late';
+    queue.clock.observe(write.time, now);
     const key = String(this.#nextKey++);
     this.#hold(queue, { key, write });
     this.#changedWrites.set(key, write);

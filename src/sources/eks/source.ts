@@ -1,5 +1,5 @@
 import { SECOND } from '../../time.js';
-import { type Feed, type LiveSource, rest, restWhilePaused, type Start } from '../live.js';
+import { type Feed, type LiveSource, rest, restWhilePaused, type Start, saveStart } from '../live.js';
 import { EksAuditLog, type TimeRange } from './audit-log.js';
 import { SeenEvents } from './seen-events.js';
 import type { EksSettings } from './settings.js';
@@ -63,8 +63,10 @@ async function* poll(
   const lane = feed.lane('log-group');
   const seen = new SeenEvents(feed.cursor);
   const since = start === 'end' ? Date.now() - lateness : start === 'beginning' ? 0 : start;
-  const position = feed.cursor.get<Position>(POSITION) ?? { since, newest: since };
+  const saved = feed.cursor.get<Position>(POSITION);
+  const position = saved ?? { since, newest: since };
   feed.cursor.set(POSITION, position);
+  if (!saved) await saveStart(feed, start);
 
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     const now = Date.now();

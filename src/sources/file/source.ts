@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { UsageError } from '../../errors.js';
-import { type Feed, type Lane, type LiveSource, rest, restWhilePaused, type Start } from '../live.js';
+import { type Feed, type Lane, type LiveSource, rest, restWhilePaused, type Start, saveStart } from '../live.js';
 import { LineReader } from './line-reader.js';
 import { type Fingerprint, LogFile } from './log-file.js';
 import { rotatedCopies } from './rotation.js';
@@ -66,8 +66,7 @@ class Follower {
     if (!stats.isFile()) throw new UsageError('not a regular file. `kubeflap analyze` reads folders and pipes.');
     const file = await this.#openLatest();
     await this.#use(file, start === 'end' ? await file.endOfLastLine() : 0);
-    // Until this is on disk, a crash would start from a later end and miss what lies between.
-    await this.feed.saved('now');
+    await saveStart(this.feed, start);
   }
 
   async #openLatest(): Promise<LogFile> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { UsageError } from '../../errors.js';
 import { SECOND } from '../../time.js';
-import { type Feed, type LiveSource, rest, type Start } from '../live.js';
+import { type Feed, type LiveSource, rest, type Start, saveStart } from '../live.js';
 import { type Consumer, type KafkaClient, KafkaRefusal, type PartitionRange } from './client.js';
 import { connectKafka } from './kafkajs/client.js';
 import { Partition } from './partition.js';
@@ -116,8 +116,7 @@ class Session {
       else if (!isNew || start === 'beginning') partition.offset = range.low;
       else partition.offset = byTime?.get(range.partition) ?? range.high;
     }
-    // Until this is on disk, a crash would start from a later end and miss what lies between.
-    if (isNew) await this.feed.saved('now');
+    if (isNew) await saveStart(this.feed, start);
   }
 
   #steer(): void {
