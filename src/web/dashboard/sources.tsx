@@ -60,7 +60,7 @@ function SourceRow({ source, now }: { source: SourceStatus; now: number }): JSX.
   return (
     <tr>
       <td>
-        <b>{name}</b> <span class="muted">{type}</span>
+        <b>{name}</b> {!name.startsWith(type) && <span class="muted">{type}</span>}
       </td>
       <td>
         <StateBadge state={state} />
