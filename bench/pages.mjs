@@ -1,4 +1,4 @@
-// Times the HTML report and the dashboard on 1,000 fights, one of them of 100,000 writes.
+// Times the HTML report and the dashboard on 1,000 fights, one of them of over 100,000 writes.
 // Usage, after a build and with chromium on PATH: node bench/pages.mjs
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -51,7 +51,7 @@ async function measure(browser, url) {
       page.waitForFunction((wanted) => document.querySelector('main')?.textContent.includes(wanted), text);
     await timed(times, 'open', () => page.goto(url).then(() => shows('1,000 incidents in 1,000 groups')));
     await timed(times, 'search', () => page.fill('[type=search]', 'app-0').then(() => shows('1 incident in 1 group')));
-    await timed(times, 'incident', () => page.click('.row-link').then(() => shows('latest of 100,000 writes')));
+    await timed(times, 'incident', () => page.click('.row-link').then(() => shows('the first and latest of')));
     await page.close();
   }
   const median = (all) => Math.round(all.sort((a, b) => a - b)[Math.floor(RUNS / 2)]);
@@ -59,7 +59,7 @@ async function measure(browser, url) {
 }
 
 const events = play((log) => {
-  for (let number = 0; number < 1000; number++) fight(log, number, number === 0 ? 50_000 : 25);
+  for (let number = 0; number < 1000; number++) fight(log, number, number === 0 ? 50_001 : 25);
 });
 writeFileSync(logFile, jsonLines(events));
 const analyze = ['dist/cli/main.js', 'analyze', logFile, '--format', 'html', '--db', db];

@@ -42,7 +42,7 @@ test('filter the demo, open an incident, copy its fix and come back, with the ke
   await page.getByRole('heading', { level: 1, name: scaling.object.name }).waitFor();
   expect(await page.locator('.lane-name').count()).toBe(2);
   const marks = await page.locator('.track .mark').allTextContents();
-  expect(marks).toHaveLength(scaling.evidence.length);
+  expect(marks.length + Number(await page.locator('.break b').textContent())).toBe(scaling.writes);
   expect(marks).toEqual(expect.arrayContaining(['A', 'B']));
   expect(await page.locator('.values pre').allTextContents()).toEqual(scaling.fields[0].values.map(({ text }) => text));
 

@@ -87,10 +87,12 @@ test('the swimlane breaks where the engine left writes out, and no marks overlap
     const positions = run.map((write) => events.findIndex(({ auditID }) => auditID === write.auditID));
     expect(positions).toEqual(positions.map((_, index) => positions[0] + index));
   }
-  for (const available of [200, 1600]) {
+  for (const available of [500, 700, 1600]) {
     const layout = layOut(runs, available);
     const xs = layout.runs.flat().map(({ x }) => x);
     expect(Math.min(...xs.slice(1).map((x, index) => x - xs[index]))).toBeGreaterThan(20);
+    expect(layout.width).toBe(available);
+    expect(layout.runs[1].at(-1).write).toBe(runs[1].at(-1));
     expect(xs.at(-1)).toBeLessThan(layout.width);
   }
 });

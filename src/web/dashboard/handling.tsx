@@ -55,7 +55,7 @@ export function HandlingNotices({ handling: { acknowledgement, silences } }: { h
         <p class="notice handled good" role="status">
           <Icon name="check" />
           <span>
-            <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. No reminders are sent for it unless it
+            <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. Its alert sends no reminders unless it
             gets worse. {acknowledgement.comment && <q>{acknowledgement.comment}</q>}
           </span>
         </p>

@@ -24,7 +24,7 @@ function Connectors({ run }: { run: Placed[] }): JSX.Element {
 }
 
 function Track({ incident, available }: { incident: Incident; available: number }): JSX.Element {
-  const { actors, evidence, writes } = incident;
+  const { actors, writes } = incident;
   const { width, runs, ticks } = layOut(evidenceRuns(incident), available);
   const [first, latest] = runs;
   const breakAt = ((first?.at(-1)?.x ?? 0) + (latest?.[0]?.x ?? 0)) / 2;
@@ -46,7 +46,7 @@ function Track({ incident, available }: { incident: Incident; available: number 
       ))}
       {latest && (
         <span class="break" style={{ left: `${breakAt}px`, height: `${height}px` }}>
-          <b>{formatCount(writes - evidence.length)}</b> more
+          <b>{formatCount(writes - runs.flat().length)}</b> more
         </span>
       )}
       {ticks.map(({ write, x }) => (

@@ -91,7 +91,7 @@ export function OverviewPage({ overview, route, children }: PageProps): JSX.Elem
       <div class="heading">
         <PageTitle title={headline(overview)} />
         <p class="muted">
-          {plural(overview.incidents.total, 'incident')}
+          {overview.incidents.total > 0 ? plural(overview.incidents.total, 'incident') : 'None found'}
           {clusters.length > 0 && ` in ${where}`}.
           {overview.incidents.total > 1 && ' Incidents with one cause and the same actors form a group.'}
         </p>
