@@ -51,7 +51,9 @@ function accountOf(manager: string, username: string): string {
 
 function Traffic({ overview: { rate, writers, stats } }: { overview: Overview }): JSX.Element | null {
   if (rate.axis.length === 0) return null;
-  const series: Series[] = [{ label: 'In incidents', writes: rate.inIncidents, tone: 'foreground' }];
+  const series: Series[] = [
+    { label: 'In incidents, without their effects', writes: rate.inIncidents, tone: 'foreground' },
+  ];
   if (rate.all) series.unshift({ label: 'All writes', writes: rate.all, tone: 'background' });
   const most = Math.max(1, ...writers.map(({ writes }) => writes));
   return (
