@@ -1,4 +1,3 @@
-import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Alerting } from '../../alerts/alerting.js';
 import { Severity } from '../../incident/incident.js';
 import { type Database, prepared } from '../../store/database.js';
@@ -6,34 +5,22 @@ import { SOURCE_STATES, type SourceStatus } from '../../store/sources.js';
 import { SECOND } from '../../time.js';
 import type { LiveState } from './state.js';
 
-export interface Observed {
-  db: Database;
-  state: LiveState;
-  alerting: Alerting;
+export type Sample = [labels: Record<string, string>, value: number];
+export type Define = (name: string, help: string, labelNames: string[], samples: () => Sample[]) => void;
+
+export function defineSingle(define: Define, name: string, help: string, value: () => number): void {
+  define(name, help, [], () => [[{}, value()]]);
 }
 
-type Sample = [labels: Record<string, string>, value: number];
-type Define = (name: string, help: string, labelNames: string[], samples: () => Sample[]) => void;
-
-/** Every value is read when Prometheus asks. A name that ends in `_total` is a counter. */
-export function metricsOf(observed: Observed): Registry {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  const define: Define = (name, help, labelNames, samples) => {
-    const options = { name: `kubeflap_${name}`, help, labelNames, registers: [registry], collect };
-    const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);
-    function collect(): void {
-      metric.reset();
-      for (const [labels, value] of samples()) metric.inc(labels, value);
-    }
-  };
-  defineSourceMetrics(define, observed);
-  defineDetectionMetrics(define, observed);
-  defineAlertMetrics(define, observed);
-  return registry;
+export function defineStateMetrics(define: Define, state: LiveState): void {
+  defineSourceMetrics(define, state);
+  defineSingle(define, 'buffered_writes', 'Writes that wait to be put in order.', () => state.buffer.size);
+  defineSingle(define, 'buffered_bytes', 'Their size in the audit log.', () => state.buffer.bytes);
+  defineSingle(define, 'checkpoint_timestamp_seconds', 'When state was last saved.', () => state.savedAt / SECOND);
+  state.downstream.defineMetrics(define);
 }
 
-function defineSourceMetrics(define: Define, { state }: Observed): void {
+function defineSourceMetrics(define: Define, state: LiveState): void {
   const perSource = (name: string, help: string, labels: string[], samples: (status: SourceStatus) => Sample[]): void =>
     define(name, help, ['source', ...labels], () =>
       state.sources.flatMap(({ source, monitor }) =>
@@ -65,14 +52,12 @@ function defineSourceMetrics(define: Define, { state }: Observed): void {
   );
 }
 
-function defineDetectionMetrics(define: Define, { db, state }: Observed): void {
-  const single = (name: string, help: string, value: () => number): void =>
-    define(name, help, [], () => [[{}, value()]]);
-  single('buffered_writes', 'Writes that wait to be put in order.', () => state.buffer.size);
-  single('buffered_bytes', 'Their size in the audit log.', () => state.buffer.bytes);
-  single('duplicate_writes_total', 'Writes that were delivered again.', () => state.engine.stats().duplicates);
-  single('evicted_objects_total', 'Objects forgotten early to bound memory.', () => state.engine.stats().evicted);
-  single('checkpoint_timestamp_seconds', 'When state was last saved.', () => state.savedAt / SECOND);
+export function defineEngineMetrics(define: Define, counts: () => { duplicates: number; evicted: number }): void {
+  defineSingle(define, 'duplicate_writes_total', 'Writes that were delivered again.', () => counts().duplicates);
+  defineSingle(define, 'evicted_objects_total', 'Objects forgotten early to bound memory.', () => counts().evicted);
+}
+
+export function defineIncidentMetrics(define: Define, db: Database): void {
   const count = prepared<{ open: number }>(
     db,
     "SELECT count(*) AS open FROM incidents WHERE status = 'open' AND severity = ?",
@@ -82,7 +67,7 @@ function defineDetectionMetrics(define: Define, { db, state }: Observed): void {
   );
 }
 
-function defineAlertMetrics(define: Define, { alerting }: Observed): void {
+export function defineAlertMetrics(define: Define, alerting: Alerting): void {
   define('alert_attempts_total', 'Attempts to send an alert.', ['receiver', 'result'], () =>
     alerting
       .counts()

@@ -1,5 +1,6 @@
+import type { Logger } from 'pino';
 import { UsageError } from '../../errors.js';
-import { type Feed, type LiveSource, rest } from '../../sources/live.js';
+import { rest } from '../../sources/live.js';
 import { SECOND } from '../../time.js';
 import type { SourceMonitor } from './source-monitor.js';
 
@@ -7,8 +8,10 @@ const FIRST_DELAY = SECOND / 2;
 const LONGEST_DELAY = 15 * SECOND;
 
 export interface Supervision {
-  feed: Feed;
-  monitor: SourceMonitor;
+  log: Logger;
+  /** What to log when an attempt fails. */
+  complaint: string;
+  monitor: Pick<SourceMonitor, 'isReady' | 'hasWorked' | 'failing'> & { source: { name: string } };
   signal: AbortSignal;
   /** How many attempts a source gets to work for the first time. Once it has worked, any outage is waited out. */
   firstAttempts: number;
@@ -16,13 +19,13 @@ export interface Supervision {
 
 /** Runs a source until `signal` aborts, and starts it again whenever it fails. Rejects only with a `UsageError`. */
 export async function supervise(
-  read: LiveSource,
-  { feed, monitor, signal, firstAttempts }: Supervision,
+  read: () => Promise<void>,
+  { log, complaint, monitor, signal, firstAttempts }: Supervision,
 ): Promise<void> {
   let failures = 0;
   while (!signal.aborted) {
     try {
-      await read(feed, signal);
+      await read();
       if (!signal.aborted) throw new Error('the source ended by itself');
     } catch (error) {
       if (signal.aborted) return;
@@ -33,7 +36,7 @@ export async function supervise(
         throw new UsageError(`${monitor.source.name}: ${message}`);
       }
       const delay = Math.min(FIRST_DELAY * 2 ** (failures - 1), LONGEST_DELAY);
-      feed.log.warn({ error: message, retryInSeconds: delay / SECOND }, 'cannot read the source');
+      log.warn({ error: message, retryInSeconds: delay / SECOND }, complaint);
       await rest(delay, signal);
     }
   }

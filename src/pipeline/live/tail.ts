@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
-import { Alerting } from '../../alerts/alerting.js';
 import { loadHashKey } from '../../audit/hash-key.js';
 import { UsageError } from '../../errors.js';
 import { rest, type Start } from '../../sources/live.js';
@@ -9,7 +8,11 @@ import { type Database, inPlainWords, openDatabase } from '../../store/database.
 import { lockForTail } from '../../store/tail-lock.js';
 import type { PipelineSettings } from '../settings.js';
 import { Checkpoints } from './checkpoints.js';
+import type { Downstream } from './downstream.js';
 import { HealthLog } from './health-log.js';
+import { LocalDetection } from './local-detection.js';
+import { defineStateMetrics } from './metrics.js';
+import type { Observed } from './operations.js';
 import { SourceFeed } from './source-feed.js';
 import { LiveState, type SourceState } from './state.js';
 import { supervise } from './supervisor.js';
@@ -31,25 +34,42 @@ export interface TailOptions {
 const TICK_MS = 200;
 const ATTEMPTS_BEFORE_EXIT = 3;
 
-/** Runs the live pipeline until it is told to stop, or until it cannot go on. */
-export async function tail(options: TailOptions): Promise<void> {
-  const { settings, database, log, start } = options;
-  if (options.exitAtEnd && settings.sources.some(({ type }) => type === 'audit-webhook')) {
-    throw new UsageError('--exit-at-end cannot be used with an audit-webhook source, which has no end');
-  }
-  const sources = await openSources(settings.sources, start);
+export function firstAttempts({ exitAtEnd }: TailOptions): number {
+  return exitAtEnd ? ATTEMPTS_BEFORE_EXIT : Number.POSITIVE_INFINITY;
+}
+
+/** Serves the probes and metrics if the pipeline asks for them, and returns the way to stop. */
+export async function observe({ settings: { listen }, log }: TailOptions, observed: Observed): Promise<() => void> {
+  return listen ? (await import('./operations.js')).serveOperations(listen, observed, log) : () => {};
+}
+
+/** Keeps every other `tail` out of the database while `work` runs. */
+export async function withOwnDatabase(database: string, work: (db: Database) => Promise<void>): Promise<void> {
   const db = openDatabase(database, { create: true });
   let unlock: (() => void) | undefined;
   try {
     unlock = lockForTail(database);
-    const alerting = new Alerting(db, settings.alerts, { log, includePast: start === 'beginning' });
-    await new Run(db, new LiveState(db, settings, sources, alerting), alerting, options).toEnd();
+    await work(db);
   } catch (error) {
     throw inPlainWords(error, database);
   } finally {
     db.close();
     unlock?.();
   }
+}
+
+/** Runs the live pipeline until it is told to stop, or until it cannot go on. */
+export async function tail(options: TailOptions, openDownstream?: (db: Database) => Downstream): Promise<void> {
+  const { settings, database, log, start } = options;
+  if (options.exitAtEnd && settings.sources.some(({ type }) => type === 'audit-webhook')) {
+    throw new UsageError('--exit-at-end cannot be used with an audit-webhook source, which has no end');
+  }
+  const sources = await openSources(settings.sources, start);
+  await withOwnDatabase(database, (db) => {
+    const downstream =
+      openDownstream?.(db) ?? new LocalDetection(db, settings, { log, includePast: start === 'beginning' });
+    return new Run(new LiveState(db, settings, sources, downstream), options).toEnd();
+  });
 }
 
 class Run {
@@ -60,27 +80,26 @@ class Run {
   #isBroken = false;
 
   constructor(
-    private readonly db: Database,
     private readonly state: LiveState,
-    private readonly alerting: Alerting,
     private readonly options: TailOptions,
   ) {
     setMaxListeners(0, this.#reading.signal);
   }
 
   async toEnd(): Promise<void> {
-    const { state, alerting, options } = this;
-    const { listen } = options.settings;
+    const { state, options } = this;
     const hashKey = loadHashKey(options.database);
-    const operations = listen && (await import('./operations.js'));
-    const closeServer =
-      operations && (await operations.serveOperations(listen, { db: this.db, state, alerting }, options.log));
+    const closeServer = await observe(options, {
+      savedAt: () => state.savedAt,
+      unready: () => state.sources.filter(({ monitor }) => !monitor.isReady).map(({ source }) => source.name),
+      defineMetrics: (define) => defineStateMetrics(define, state),
+    });
     const checkpoints = new Checkpoints(() => this.#save({ stopped: false }));
     options.log.info(
       { database: options.database, sources: state.sources.map(({ source }) => source.name) },
       'started',
     );
-    alerting.start().catch((error) => this.#fail(error));
+    state.downstream.start().catch((error) => this.#fail(error));
     try {
       const readers = state.sources.map((source) => this.#read(source, hashKey, checkpoints));
       const reachedEnd = await this.#tickUntilStopped();
@@ -89,9 +108,9 @@ class Run {
       if (reachedEnd) await this.#finish(checkpoints);
     } finally {
       checkpoints.end();
-      await alerting.stop();
+      await state.downstream.stop();
       this.#save({ stopped: true });
-      if (closeServer) closeServer();
+      closeServer();
     }
     if (this.#failure) throw this.#failure;
     for (const { monitor } of state.sources) {
@@ -116,10 +135,14 @@ class Run {
       guarded: (step) => void this.#guarded(step),
       saved: (when) => checkpoints.next(when),
     });
-    const firstAttempts = this.options.exitAtEnd ? ATTEMPTS_BEFORE_EXIT : Number.POSITIVE_INFINITY;
-    await supervise(source.read, { feed, monitor, firstAttempts, signal: this.#reading.signal }).catch((error) =>
-      this.#fail(error),
-    );
+    const { signal } = this.#reading;
+    await supervise(() => source.read(feed, signal), {
+      log: feed.log,
+      complaint: 'cannot read the source',
+      monitor,
+      firstAttempts: firstAttempts(this.options),
+      signal,
+    }).catch((error) => this.#fail(error));
   }
 
   /** True if it was the end of the input that stopped it. */
@@ -145,17 +168,15 @@ class Run {
   async #finish(checkpoints: Checkpoints): Promise<void> {
     this.#guarded(() => {
       this.state.buffer.releaseAll();
-      this.state.engine.flush();
+      this.state.downstream.flush();
     });
     await checkpoints.next('now').catch(() => {});
     if (this.#failure) return;
-    const interrupt = (): void => void this.alerting.stop();
+    const interrupt = (): void => void this.state.downstream.stop();
     this.options.signal.addEventListener('abort', interrupt);
-    const undelivered = await this.alerting.drain();
+    const unsent = await this.state.downstream.drain();
     this.options.signal.removeEventListener('abort', interrupt);
-    if (undelivered > 0 && !this.options.signal.aborted) {
-      this.#fail(new UsageError(`${undelivered} alerts could not be delivered. The next run will send them.`));
-    }
+    if (unsent && !this.options.signal.aborted) this.#fail(new UsageError(unsent));
   }
 
   #save(options: { stopped: boolean }): boolean {

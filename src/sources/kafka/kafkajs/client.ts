@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Admin, Kafka as Library, Consumer as LibraryConsumer } from 'kafkajs';
+import type { Admin, Kafka as Library, Consumer as LibraryConsumer, RetryOptions } from 'kafkajs';
 import { MINUTE, SECOND } from '../../../time.js';
 import type { ConnectionSettings, Consumer, KafkaClient, PartitionRange, Subscription } from '../client.js';
 import { inPlainWords } from './errors.js';
@@ -17,23 +17,25 @@ const HEARTBEAT_INTERVAL = 3 * SECOND;
 const HUNG_AFTER = 3 * MINUTE;
 const CLOSING_PATIENCE = 3 * SECOND;
 
-export async function connectKafka(settings: ConnectionSettings): Promise<KafkaClient> {
-  return new KafkajsClient(
-    new Kafka({
-      clientId: 'kubeflap',
-      brokers: settings.brokers,
-      ...(await securityOptions(settings)),
-      connectionTimeout: 10 * SECOND,
-      requestTimeout: REQUEST_TIMEOUT,
-      retry: RETRY,
-      // It would print to standard output. Its errors reach the caller.
-      logLevel: logLevel.NOTHING,
-      logCreator: () => () => {},
-    }),
-  );
+export async function configureLibrary(settings: ConnectionSettings, retry: RetryOptions): Promise<Library> {
+  return new Kafka({
+    clientId: 'kubeflap',
+    brokers: settings.brokers,
+    ...(await securityOptions(settings)),
+    connectionTimeout: 10 * SECOND,
+    requestTimeout: REQUEST_TIMEOUT,
+    retry,
+    // It would print to standard output. Its errors reach the caller.
+    logLevel: logLevel.NOTHING,
+    logCreator: () => () => {},
+  });
 }
 
-function rethrow(error: unknown): never {
+export async function connectKafka(settings: ConnectionSettings): Promise<KafkaClient> {
+  return new KafkajsClient(await configureLibrary(settings, RETRY));
+}
+
+export function rethrow(error: unknown): never {
   throw inPlainWords(error);
 }
 

@@ -15,7 +15,8 @@ function decoder(decompress: (bytes: Uint8Array) => Uint8Array): () => object {
   });
 }
 
-const { CompressionCodecs, CompressionTypes } = kafkajs;
+const { CompressionCodecs } = kafkajs;
+export const { CompressionTypes } = kafkajs;
 CompressionCodecs[CompressionTypes.Snappy] = require('kafkajs-snappy');
 CompressionCodecs[CompressionTypes.LZ4] = decoder((bytes) => lz4.decompress(bytes));
 CompressionCodecs[CompressionTypes.ZSTD] = decoder((bytes) => decompressZstd(bytes));
@@ -27,4 +28,4 @@ queue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }): vo
   if (this.pending.length > 0) schedule.call(this);
 };
 
-export const { AssignerProtocol, Kafka, logLevel } = kafkajs;
+export const { AssignerProtocol, ConfigResourceTypes, Kafka, logLevel } = kafkajs;
