@@ -5,17 +5,21 @@ import { formatSealed } from '../kubernetes/sealed.js';
 import { withoutOrder, withoutTimestamps } from '../kubernetes/text-shapes.js';
 
 /** Where a value sits: what its parent says about secrecy. */
-type Place = 'plain' | 'secret-object' | 'environment' | 'variable' | 'secret' | 'base64';
+type Place = 'plain' | 'secret-object' | 'secret-annotations' | 'environment' | 'variable' | 'secret' | 'base64';
 
 const ENVIRONMENT_KEY = /^(env|envs|environment)$|Env(s|Vars)?$|^envVars$/;
 const CREDENTIAL_KEY =
   /(passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret|license)[-_.]?key)$/i;
-const MANIFEST_COPY_KEY = /last-?applied|\/(applied|original)$/i;
+const MANIFEST_COPY_KEY = /last-?(applied|handled)|\/(applied|original)$/i;
 // A manifest inside a string, a password inside a URL, a private key, or `password=…` in a flag or a file.
 const SECRET_TEXT =
   /"(env|stringData)\\*":|\bkind\\*"?: ?\\*"?Secret\b|^[ \t]*env:|:\/\/[^/\s:@]{0,200}:[^/\s@]{1,200}@|PRIVATE KEY-----|(passw(or)?d|secret|token|api[-_]?key)\\*["']?\s?[=:]\s?\S/im;
 // Controllers copy API errors into status messages, and those quote the patch or value that failed.
+const MESSAGE_KEY = /(message|error|reason|description)s?$/i;
 const QUOTED_DATA = /[{=]|value: /i;
+
+// Some controllers copy a Secret's data into its annotations, so only the marks of deployment tools stay readable.
+const TOOL_MARK = /^(argocd\.argoproj\.io|(meta\.)?helm\.sh|kustomize\.toolkit\.fluxcd\.io|cert-manager\.io)\//;
 
 const CACHE_ENTRIES = 20_000;
 const CACHED_LENGTH = 4096;
@@ -113,7 +117,11 @@ function placeOfMember(place: Place, key: string): Place {
       return key === 'name' || key === 'valueFrom' ? 'plain' : 'secret';
     case 'secret-object':
       if (key === 'data') return 'base64';
+      if (key === 'metadata') return place;
+      if (key === 'annotations') return 'secret-annotations';
       return key === 'stringData' ? 'secret' : 'plain';
+    case 'secret-annotations':
+      return TOOL_MARK.test(key) ? 'plain' : 'secret';
     case 'base64':
       return place;
     default:
@@ -129,6 +137,6 @@ function isSecretValue(value: string | number | boolean, key: string, place: Pla
     CREDENTIAL_KEY.test(key) ||
     MANIFEST_COPY_KEY.test(key) ||
     SECRET_TEXT.test(value) ||
-    (key === 'message' && QUOTED_DATA.test(value))
+    (MESSAGE_KEY.test(key) && QUOTED_DATA.test(value))
   );
 }

@@ -2,6 +2,7 @@ import type { Write } from '../audit/write.js';
 import { toIncident } from '../diagnose/incident.js';
 import type { Incident } from '../incident/incident.js';
 import { isControlPlane } from '../kubernetes/actor.js';
+import { type ObjectId, resourceName } from '../kubernetes/identity.js';
 import { MINUTE } from '../time.js';
 import { addEffects, effectOnDependant } from './effects.js';
 import {
@@ -11,6 +12,7 @@ import {
   isOpen,
   isOver,
   isParty,
+  isState,
   movesSpec,
   noteEffect,
   noteWrite,
@@ -65,6 +67,14 @@ export class Casebook {
         episode.gone = true;
         this.#close(object, episode, now);
       }
+    }
+  }
+
+  /** Ends what was wrong with the objects of a collection that is gone. */
+  endStatesIn(collection: ObjectId, now: number): void {
+    for (const object of this.#table.troubled(collection)) {
+      if (resourceName(object.id) !== resourceName(collection)) continue;
+      for (const { detector } of object.episodes.filter(isState)) this.end(object, detector, 'gone', now);
     }
   }
 

@@ -1,5 +1,6 @@
 import { isPartOfObject } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
+import { builtInController } from '../kubernetes/actor.js';
 import { type ObjectId, objectKey } from '../kubernetes/identity.js';
 import { HOUR } from '../time.js';
 import { Casebook, type IncidentUpdates } from './casebook.js';
@@ -18,6 +19,7 @@ import { observe } from './view.js';
 export type { EngineStats, IncidentUpdates };
 
 const RECENT_STEPS = 48;
+const UNNAMED = 'unnamed-objects';
 const ENGINE_KEY = 'engine';
 // Evicting a tenth at once keeps the search for the oldest rare.
 const KEPT_AFTER_EVICTION = 0.9;
@@ -146,6 +148,7 @@ export class Engine {
       if (known) this.#table.touch(known);
       this.#casebook.attribute(undefined, { ...write, parents: write.parents ?? known?.parents }, step);
     }
+    if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, screening, now);
     if (now - cluster.sweptAt > HOUR) this.#sweep(write.object.cluster, cluster);
     if (this.#table.size > this.#settings.maxObjects) this.#evict();
   }
@@ -173,12 +176,30 @@ export class Engine {
         const owner = object.parents.find(({ uid }) => uid !== undefined);
         return owner && this.#track(owner.object, now);
       },
+      neighbour: (name) => {
+        const neighbour = this.#current(objectKey({ ...object.id, name }), now);
+        if (neighbour) this.#table.touch(neighbour);
+        return neighbour;
+      },
     };
     for (const detector of DETECTORS) {
       const result = isIgnored && !detector.seesIgnored ? undefined : detector.observe(context);
       if (typeof result === 'string') this.#casebook.end(object, detector.name, result, now);
-      else if (result) this.#casebook.record(result.on ?? object, detector.name, result, now);
+      else if (result) {
+        for (const finding of [result].flat()) this.#casebook.record(finding.on ?? object, detector.name, finding, now);
+      }
     }
+  }
+
+  /** A write that names no object still tells of its collection. */
+  #examineUnnamed(write: Write, step: Step, screening: Screening, now: number): void {
+    if (builtInController(write.actor) === 'namespace-controller') {
+      this.#casebook.endStatesIn(write.object, now);
+      return;
+    }
+    const collection = this.#track({ ...write.object, name: '' }, now);
+    if (write.verb === 'deletecollection') collection.clearedBy = step;
+    else this.#examine(collection, write, step, { ...screening, emptiedBy: UNNAMED }, now);
   }
 
   /** The tracked object, after what has expired is gone from it. Sweeping only does the same sooner. */
@@ -226,5 +247,5 @@ function untrackable({ subresource, object, rejection, dryRun, verb, mode }: Wri
   if (!isPartOfObject(subresource)) return 'subresource-requests';
   if (rejection) return undefined;
   if (dryRun && mode === 'create') return 'dry-run-creates';
-  return object.name === '' || verb === 'deletecollection' ? 'unnamed-objects' : undefined;
+  return object.name === '' || verb === 'deletecollection' ? UNNAMED : undefined;
 }

@@ -13,6 +13,7 @@ import { addToTally, emptyTally, type Tally } from './tally.js';
 
 const RECENT_PERIODS = 10;
 const FIELDS = 8;
+const PARTIES = 10;
 const FIRST_MOVES = 8;
 const UNCONFIRMED_STEPS = 200;
 
@@ -118,13 +119,12 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
 }
 
 export function extendEpisode(episode: Episode, object: TrackedObject, finding: Finding): void {
-  const previouslySeen = episode.lastSeen;
   const previousParties = episode.parties;
   absorb(episode, object, finding);
   // A newcomer's writes, and writes to children, have not passed through `noteWrite`.
   const latest = finding.steps.at(-1);
   const isNew = (step: Step): boolean =>
-    step === latest || (step.time > previouslySeen && !isParty({ parties: previousParties }, step.writer));
+    step === latest || (step.time >= episode.firstSeen && !areAmong([step.writer], previousParties));
   const steps = new Set([...episode.unconfirmed, ...finding.steps.filter(isNew)]);
   for (const step of [...steps].sort((a, b) => a.time - b.time)) countOwn(episode, step);
   episode.unconfirmed = [];
@@ -165,18 +165,19 @@ function countOwn(episode: Episode, step: Step): void {
 
 function absorb(episode: Episode, object: TrackedObject, finding: Finding): void {
   const isNarrower = finding.parties.length < episode.parties.length && areAmong(finding.parties, episode.parties);
-  if (!isNarrower || isState(episode)) {
-    // Several controllers can run the same loop on one field.
-    const others =
-      finding.kind === 'hot-loop' ? episode.parties.filter((party) => !areAmong([party], finding.parties)) : [];
-    episode.parties = [...others, ...finding.parties];
+  if (isState(episode)) {
+    episode.parties = finding.parties;
+  } else if (!isNarrower) {
+    const former = episode.parties.filter((party) => !areAmong([party], finding.parties));
+    episode.parties = [...finding.parties, ...former].slice(0, PARTIES);
     episode.kind = finding.kind;
   }
   if (isState(episode)) episode.fields.clear();
   for (const field of finding.fields) mergeField(episode.fields, field);
   dropTimestamps(episode.fields);
   episode.proven ||= finding.proven;
-  episode.details = finding.details;
+  // A webhook may touch only one side's writes.
+  episode.details = { ...finding.details, webhook: finding.details.webhook ?? episode.details.webhook };
   episode.body = object.view.partial ? episode.body : (object.view.body ?? episode.body);
   episode.lastSeen = (finding.steps.at(-1) as Step).time;
   episode.periods = finding.periods.slice(-RECENT_PERIODS);

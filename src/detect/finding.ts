@@ -45,6 +45,8 @@ export interface Context {
   isIgnoredField(path: string): boolean;
   /** The object's owner, tracked from now on. */
   owner(): TrackedObject | undefined;
+  /** Another object of the same resource and namespace. The name '' stands for the collection. */
+  neighbour(name: string): TrackedObject | undefined;
 }
 
 export interface Detector {
@@ -52,5 +54,5 @@ export interface Detector {
   name: string;
   /** It also sees writes whose changes are ignored, since it asks about the state or about success. */
   seesIgnored?: boolean;
-  observe(context: Context): Finding | Ending | undefined;
+  observe(context: Context): Finding | Finding[] | Ending | undefined;
 }

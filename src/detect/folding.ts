@@ -47,8 +47,23 @@ export function explains(cause: Placed, effect: Placed, table: ObjectTable, now:
   const descends = (from: Placed, to: Placed): boolean => table.ancestors(from.object.parents, now).includes(to.object);
   // An owner's status mirrors its children, so there the child is the cause.
   if (b.onStatus && !a.onStatus && !a.details.noOps && descends(cause, effect)) return true;
-  if (descends(effect, cause)) return movesSpec(a) || (sameParties && b.kind === 'hot-loop');
+  if (descends(effect, cause)) return movesSpec(a) || (sameParties && b.kind === 'hot-loop') || isCopyOf(b, a);
+  // Without bodies no owner is known, but a party's status writes that keep pace with its fight give it away.
+  if (b.onStatus && !b.proven && sameParties && a.kind === 'ping-pong' && keepsPace(b, a)) return true;
   return movesSpec(a) && isRestartFor(cause, effect);
+}
+
+/** An operator passes a contested label or annotation on to its children. */
+function isCopyOf(copy: Episode, original: Episode): boolean {
+  const keysOf = ({ fields }: Episode): unknown[] => [...fields.values()].map(({ path }) => path.at(-1));
+  return keysOf(copy).some((key) => keysOf(original).includes(key));
+}
+
+/** From one to four writes for each round. */
+function keepsPace(loop: Episode, fight: Episode): boolean {
+  const mean = ({ periods }: Episode): number => periods.reduce((sum, period) => sum + period, 0) / periods.length;
+  const writesPerRound = mean(fight) / mean(loop);
+  return writesPerRound > 0.9 && writesPerRound < 4.5;
 }
 
 /** A workload whose pod template is rewritten whenever a ConfigMap or Secret that it reads changes. */

@@ -36,6 +36,7 @@ export const HARMLESS: readonly IgnoreRule[] = [
   },
   { name: 'aks-add-ons', resource: 'secrets', object: 'sh.helm.release.v1.aks-managed-*' },
   { name: 'keda-activity', group: 'keda.sh', fields: ['.status.lastActiveTime', '.status.conditions[type=Active]'] },
+  { name: 'keda-activity', group: 'keda.sh', manager: 'keda', ...WITHOUT_BODIES },
   // An Application's status mirrors its objects, where a fight is reported.
   {
     name: 'argocd-status',

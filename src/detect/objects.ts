@@ -22,6 +22,8 @@ export interface TrackedObject {
   /** By detector: writes up to this time belong to an episode that is over. */
   spentUntil: Record<string, number>;
   episodes: Episode[];
+  /** For a collection: its latest `deletecollection`, which names no object. */
+  clearedBy?: Step;
 }
 
 export function recall<T>(object: TrackedObject, detector: string): T | undefined {

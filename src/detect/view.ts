@@ -2,6 +2,7 @@ import { isPartOfObject } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
 import type { Outcome } from '../incident/incident.js';
 import { diff, type FieldChange } from '../kubernetes/diff.js';
+import { isEquivalent } from '../kubernetes/equivalence.js';
 import { compareVersions } from '../kubernetes/identity.js';
 import { dig, isObject, type JsonObject } from '../kubernetes/json.js';
 import { applyPatch } from '../kubernetes/patch.js';
@@ -71,7 +72,10 @@ function observeRequest(view: ObjectView, write: Write): Observation {
   const followsNoOp = write.basedOn !== undefined && write.basedOn === view.basedOn;
   if (write.basedOn !== undefined) view.basedOn = write.basedOn;
   view.version = undefined;
-  const changes = predictChanges(view, write);
+  // The server stores a built-in quantity in its own spelling, whichever was sent.
+  const changes = predictChanges(view, write)?.filter(
+    ({ before, after }) => !isBuiltIn(write) || !isEquivalent(before, after),
+  );
   if (changes) return { outcome: changes.length > 0 ? 'changed' : 'unknown', changes, sight: 'request', followsNoOp };
   view[write.subresource === 'status' ? 'statusUnseen' : 'restUnseen'] = true;
   return { outcome: 'unknown', changes: NO_CHANGES, sight: 'none', followsNoOp };
@@ -96,9 +100,11 @@ function predictChanges(view: ObjectView, write: Write): FieldChange[] | undefin
 export function requestedBody(current: JsonObject, write: Write): JsonObject {
   if (write.verb !== 'patch') return isObject(write.request) ? write.request : current;
   // Only built-in groups take strategic patches.
-  const { group } = write.object;
-  const mergeLists = write.mode === 'server-side-apply' || !group.includes('.') || group.endsWith('.k8s.io');
-  return applyPatch(current, write.request ?? {}, mergeLists);
+  return applyPatch(current, write.request ?? {}, write.mode === 'server-side-apply' || isBuiltIn(write));
+}
+
+function isBuiltIn({ object: { group } }: Write): boolean {
+  return !group.includes('.') || group.endsWith('.k8s.io');
 }
 
 /** Undefined for a custom resource that keeps its replicas under another name, which the log does not tell. */

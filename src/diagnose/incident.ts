@@ -71,6 +71,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     timeline: { bucketSeconds: tally.bucketLength / SECOND, writes: timeline },
     evidence: [...tally.first, ...tally.latest]
       .filter((step) => actorOf(step) >= 0)
+      .sort((a, b) => a.time - b.time)
       .map((step) => toEvidence(step, actorOf(step), labelled[0]?.labelOf(step))),
   };
 }

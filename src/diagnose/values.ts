@@ -42,7 +42,9 @@ export function labelValues({ moves, kept }: FieldEvidence, actorOf: (step: Step
     values,
     labelOf: (step) => {
       const move = moves.find((candidate) => candidate.step === step);
-      return move && labelOfMove(move);
+      // Only the latest moves are kept, but where no value recurs every change brought a new one.
+      if (move) return labelOfMove(move);
+      return lettered.length === 0 && step.outcome === 'changed' ? EVER_NEW : undefined;
     },
   };
 }

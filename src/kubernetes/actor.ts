@@ -57,9 +57,13 @@ export function isServiceAccount({ username }: Actor): boolean {
 
 /** A person or a pipeline at a command line or console, as opposed to a program that reconciles. */
 export function isCommandLine({ userAgent }: Actor): boolean {
-  return /^(kubectl|oc|k9s|helm|flux|argocd-server|Mozilla|Lens|node-fetch|Headlamp|dashboard)(\.exe)?$/i.test(
+  return /^(kubectl(-[\w-]+)?|oc|k9s|helm|flux|argocd-server|Mozilla|Lens|node-fetch|Headlamp|dashboard)(\.exe)?$/i.test(
     programOf(userAgent),
   );
+}
+
+export function isPerson(actor: Actor): boolean {
+  return isCommandLine(actor) && !isServiceAccount(actor);
 }
 
 export function isAutoscaler(actor: Actor): boolean {

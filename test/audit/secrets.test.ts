@@ -14,6 +14,12 @@ const ENV_POINTER = '/spec/template/spec/containers/0/env';
 const PLACES = [
   ['the data of a Secret', secret, (value) => ({ data: { key: btoa(value) } })],
   ['the stringData of a Secret', secret, (value) => ({ stringData: { key: value } })],
+  ['an annotation of a Secret', secret, (value) => annotated('example.com/copy', value)],
+  [
+    'an error in a status field of another name',
+    widget('team/w'),
+    (value) => ({ status: { lastError: `Invalid value: "${value}"` } }),
+  ],
   ['an environment variable', app, withEnv],
   [
     'an environment written as a map',

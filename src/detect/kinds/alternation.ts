@@ -1,5 +1,6 @@
+import { nameActor } from '../../diagnose/names.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
-import { formatDuration, SECOND } from '../../time.js';
+import { formatDuration, MINUTE, SECOND } from '../../time.js';
 import type { Context, Detector, Finding } from '../finding.js';
 import { remember } from '../objects.js';
 import { fillsWindow, gaps, median, pushBounded, setBounded, share, startOfRun } from '../series.js';
@@ -12,6 +13,7 @@ const WRITERS = 8;
 // Without bodies there is less to go on, so it takes one round more.
 const EXTRA_ROUNDS = 1;
 const STEADY_SHARE = 0.75;
+const QUICK_ROUND = 5 * MINUTE;
 
 /** Each controller's latest writes, apart for the object and for its status: a status write answers any change. */
 type Lanes = Record<'object' | 'status', Map<string, Step[]>>;
@@ -105,7 +107,15 @@ function takeTurns(turns: Turn[], { settings }: Context): boolean {
   if (takeovers.at(-1) !== latest || turns.every(({ step }) => step.sight !== 'none')) return false;
   const rounds = takeovers.filter(({ party }) => party === latest.party).map(({ step }) => step.time);
   if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS)) return false;
+  if (!keepsTime(rounds)) return false;
   return takeovers.length >= STEADY_SHARE * (turns.length - 1) || isAnswered(turns, latest.party);
+}
+
+/** Releases, each answered by a controller, come at odd times. A slow fight keeps an interval, or backs off. */
+function keepsTime(rounds: readonly number[]): boolean {
+  const periods = gaps(rounds);
+  const ratios = periods.slice(1).map((period, i) => period / (periods[i] as number));
+  return median(periods) <= QUICK_ROUND || share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= STEADY_SHARE;
 }
 
 /** How long `party` took to write after each write of another. */
@@ -132,14 +142,14 @@ function describe(run: Turn[], parties: Writer[], { object }: Context): string[]
     .sort((a, b) => a.delay - b.delay);
   if (quickest && Number.isFinite(quickest.delay)) {
     notes.push(
-      `They take turns, and ${quickest.party.manager} typically follows within ${formatDuration(quickest.delay)}.`,
+      `They take turns, and ${nameActor(quickest.party)} typically follows within ${formatDuration(quickest.delay)}.`,
     );
   }
   for (const party of parties) {
     const own = object.recent.filter(({ writer }) => writer.key === party.key);
     const afterDryRuns = own.filter((_, i) => own[i - 1]?.outcome === 'dry-run');
     if (afterDryRuns.length >= 3 && share(afterDryRuns, ({ stored }) => stored) >= STEADY_SHARE) {
-      notes.push(`${party.manager} applies for real after each dry run, so it finds drift every time.`);
+      notes.push(`Each dry run by ${nameActor(party)} is followed by a real apply, so it finds drift every time.`);
     }
   }
   return notes;

@@ -9,6 +9,7 @@ import { isPingPong } from './ping-pong.js';
 
 /** A move with its place in the field's history. */
 export interface Turn extends Move {
+  move: Move;
   party: Writer;
   time: number;
   /** It returns the field to a value that an earlier write took away. */
@@ -36,6 +37,7 @@ function toTurns(moves: readonly Move[]): Turn[] {
   return moves.map((move, i) => {
     previous = {
       ...move,
+      move,
       party: parties[i] as Writer,
       time: move.step.time,
       isReversal: abandoned.has(move.after),
@@ -50,27 +52,52 @@ function toTurns(moves: readonly Move[]): Turn[] {
 export function judgeField(path: FieldPath, moves: readonly Move[], context: Context): Contest | undefined {
   if (moves.length < FEWEST_MOVES || !mayBeContested(moves)) return undefined;
   const turns = toTurns(moves);
-  const start = startOfRun(
-    turns.map(({ time }) => time),
-    SHORTEST_RUN,
+  const contest = judgeRivals(path, turns, context) ?? judgeLoneWriter(path, turns, context);
+  if (!contest || contest.parties.every(isControlPlane)) return undefined;
+  return { path, parties: contest.parties, periods: contest.periods, moves: contest.run.map(({ move }) => move) };
+}
+
+interface Verdict {
+  parties: Writer[];
+  run: Turn[];
+  periods: number[];
+}
+
+function latestRun(turns: readonly Turn[]): Turn[] {
+  return turns.slice(
+    startOfRun(
+      turns.map(({ time }) => time),
+      SHORTEST_RUN,
+    ),
   );
-  const counts = countBy(turns.slice(start), ({ party }) => party);
+}
+
+/** Parties are weighed by how often they take the field over: an autoscaler may move it many times in between. */
+function judgeRivals(path: FieldPath, turns: readonly Turn[], context: Context): Verdict | undefined {
+  const latest = turns.at(-1) as Turn;
+  if (latest.party === latest.previous?.party) return undefined;
+  const takeovers = latestRun(turns.filter(({ party, previous }) => party !== previous?.party));
+  const counts = countBy(takeovers, ({ party }) => party);
   const fewest = Math.max(2, SMALLEST_SHARE_OF_BUSIEST * Math.max(...counts.values()));
   const parties = [...counts].filter(([, count]) => count >= fewest).map(([party]) => party);
-  const isByParty = (turn: Turn | undefined): boolean => turn !== undefined && parties.includes(turn.party);
-  if (!isByParty(turns.at(-1)) || parties.every(isControlPlane)) return undefined;
+  if (parties.length < 2 || !parties.includes(latest.party)) return undefined;
 
-  const own = turns.filter(isByParty);
+  const isByParty = ({ party }: Turn): boolean => parties.includes(party);
   // A controller that hands its status from one of its managers to another is still one writer.
-  const isOneWriter = parties.length === 1 || (path[0] === 'status' && areOneProcess(parties));
-  if (!(isOneWriter ? isFlapping(path, own, context) : isPingPong(path, own, context))) return undefined;
-  const run = turns.slice(start).filter(isByParty);
-  return {
-    path,
-    parties,
-    moves: moves.filter((_, i) => i >= start && isByParty(turns[i])),
-    periods: isOneWriter ? periodsOfValues(run) : periodsOfParties(run),
-  };
+  const isFight = path[0] === 'status' && areOneProcess(parties) ? isFlapping : isPingPong;
+  if (!isFight(path, turns.filter(isByParty), context)) return undefined;
+  const run = turns.slice(turns.indexOf(takeovers[0] as Turn)).filter(isByParty);
+  return { parties, run, periods: periodsOfParties(run) };
+}
+
+function judgeLoneWriter(path: FieldPath, turns: readonly Turn[], context: Context): Verdict | undefined {
+  const { party } = turns.at(-1) as Turn;
+  const isOwn = (turn: Turn): boolean => turn.party === party;
+  const recent = latestRun(turns);
+  const run = recent.filter(isOwn);
+  const isAlone = recent.length - run.length <= Math.max(1, SMALLEST_SHARE_OF_BUSIEST * run.length);
+  if (!isAlone || !isFlapping(path, turns.filter(isOwn), context)) return undefined;
+  return { parties: [party], run, periods: periodsOfValues(run) };
 }
 
 /** Rules out, cheaply, a field that one writer only ever moves forward. */

@@ -1,7 +1,7 @@
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { resourceName } from '../../kubernetes/identity.js';
-import { isObject, type Json } from '../../kubernetes/json.js';
-import { MINUTE } from '../../time.js';
+import { dig, isObject, type Json } from '../../kubernetes/json.js';
+import { DAY, MINUTE } from '../../time.js';
 import type { Context, Detector, Finding } from '../finding.js';
 import { recall, remember, type TrackedObject } from '../objects.js';
 import { gaps, pushBounded, setBounded } from '../series.js';
@@ -36,6 +36,8 @@ export const createStorm: Detector = {
     if (step.outcome !== 'changed' || (step.verb !== 'create' && step.verb !== 'delete')) return undefined;
     const reference = object.parents.find(({ uid }) => uid !== undefined);
     if (!reference || FAN_OUT.test(reference.kind ?? '')) return undefined;
+    // No two definitions are alike, however many a package installs.
+    if (object.id.resource === 'customresourcedefinitions') return undefined;
     // Only the first delete of a child counts.
     if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;
     object.memory[CHILD] = step.verb === 'delete' ? 'deleted' : undefined;
@@ -51,12 +53,22 @@ export const createStorm: Detector = {
       if (brood.creates.length > brood.alive) brood.creates.shift();
       return undefined;
     }
+    forgetBefore(brood, step.time - DAY, context.neighbour('')?.clearedBy);
     brood.alive++;
     brood.asked = Math.max(brood.asked, amountAskedFor(owner.view.body?.spec, ''));
     pushBounded(brood.creates, step, CREATES);
     return judge(brood, owner, resource, context);
   },
 };
+
+/** Children older than `time` may have been deleted unseen, and a delete of the collection may have taken all. */
+function forgetBefore(brood: Brood, time: number, cleared: Step | undefined): void {
+  if (cleared && cleared.time >= (brood.creates.at(-1)?.time ?? 0)) Object.assign(brood, { alive: 0, creates: [] });
+  while (brood.creates[0] && brood.creates[0].time < time) {
+    brood.creates.shift();
+    brood.alive = Math.min(brood.alive - 1, brood.creates.length);
+  }
+}
 
 function amountAskedFor(value: Json | undefined, key: string): number {
   if (typeof value === 'number') return AMOUNT.test(key) ? value : 0;
@@ -79,6 +91,8 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, { settings,
   const isSeen = owner.view.body !== undefined;
   // Kubernetes' own controllers create what they are asked for, which an unseen owner does not tell.
   if (!isSeen && isControlPlane(step.writer)) return undefined;
+  // A schedule asks for a child each time, and its operator keeps them for as long as it is told to.
+  if (dig(owner.view.body, 'spec', 'schedule') !== undefined && !isControlPlane(step.writer)) return undefined;
   const allowance = settings.thresholds.stormChildren * (isSeen ? 1 : FACTOR_FOR_AN_UNSEEN_OWNER);
   if (brood.alive < brood.asked + allowance) return undefined;
   const creates = brood.creates.filter(

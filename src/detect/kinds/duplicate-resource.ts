@@ -10,19 +10,21 @@ const LISTED = 50;
 export const duplicateResource: Detector = {
   name: 'duplicate-resource',
   seesIgnored: true,
-  observe({ object, step }: Context): Finding | Ending | undefined {
+  observe({ object, step, write }: Context): Finding | Ending | undefined {
     const { id, view } = object;
     if (id.group !== 'argoproj.io' || id.resource !== 'applications') return undefined;
     if (step.verb === 'delete') return step.stored ? 'gone' : undefined;
-    if (!step.sight || step.sight === 'none' || view.body?.status === undefined) return undefined;
+    const body = write.response ?? (step.sight === 'request' ? view.body : undefined);
+    if (body?.status === undefined) return undefined;
 
-    const duplicates = objectsAt(view.body, 'status', 'conditions')
+    const duplicates = objectsAt(body, 'status', 'conditions')
       .filter(({ type }) => type === 'RepeatedResourceWarning')
       .flatMap((condition) => {
         const [, kind, namespace, name] = REPEATED.exec(textAt(condition, 'message') ?? '') ?? [];
         return name ? [`${kind} ${namespace ? `${namespace}/` : ''}${name}`] : [];
       });
-    if (duplicates.length === 0) return view.partial && step.outcome !== 'changed' ? undefined : 'gone';
+    if (duplicates.length === 0)
+      return !write.response && view.partial && step.outcome !== 'changed' ? undefined : 'gone';
     // Others who write the Application carry the warning along, and are not its author.
     if (deployToolOf(step.writer.manager) !== 'argocd') return undefined;
     const listed = duplicates.sort().slice(0, LISTED);

@@ -38,10 +38,15 @@ export function isFlapping(path: FieldPath, turns: readonly Turn[], { settings, 
   const period = median(gaps(rounds));
   if (onStatus) return isStatusLoop(turns, period, (extra) => fillsWindow(rounds, windows, extra));
   if (latest.step.writer.mode.endsWith('-apply') && comesInPairs(turns)) return fillsWindow(rounds, windows);
+  // A lock, an allocation or a finalizer that is taken and given back reports on work, as a status does.
+  const isTakenAndReleased =
+    share(turns, ({ isReversal }) => isReversal) < 0.6 || (path[1] === 'finalizers' && comesInPairs(turns));
+  if (isTakenAndReleased) return isStatusLoop(turns, period, (extra) => fillsWindow(rounds, windows, extra));
   // Changes that are hours apart follow a schedule.
   if (period > 2 * HOUR || isAutoscaler(latest.party)) return false;
   const isRamp =
     new Set(turns.filter(({ isReversal }) => isReversal).map(({ after }) => after)).size > MOST_VALUES_OF_A_FLAP;
+  if (isRamp && path.at(-1) === 'replicas') return false;
   const isSwitch = isRamp || SWITCH.test(formatPath(path)) || /weight/i.test(latest.text);
   return fillsWindow(rounds, windows, isSwitch ? EXTRA_ROUNDS.switch : EXTRA_ROUNDS.plain);
 }

@@ -174,7 +174,7 @@ function isPredecessor(
   entry: ManagedEntry,
   { leaves, shared }: Leftovers,
   declared: JsonObject,
-  { createdAt }: Ownership,
+  { createdAt, entries }: Ownership,
   { creator, managers }: Tenancy,
   { step }: Context,
 ): boolean {
@@ -189,7 +189,13 @@ function isPredecessor(
     (!seen || isServiceAccount(seen))
   )
     return false;
-  const createdIt = entry.time !== undefined && entry.time === createdAt && creator === undefined;
+  const isAsOldAsObject = ({ time }: ManagedEntry): boolean => time !== undefined && time === createdAt;
+  // A controller may answer a create within the same second, but it seldom writes more than metadata.
+  const createdIt =
+    creator === undefined &&
+    isAsOldAsObject(entry) &&
+    leaves.some((path) => path[0] !== 'metadata') &&
+    !entries.some((other) => other.manager === step.writer.manager && isAsOldAsObject(other));
   return createdIt || (creator !== undefined && creator !== step.writer.manager);
 }
 

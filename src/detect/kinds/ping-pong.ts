@@ -1,4 +1,4 @@
-import { isCommandLine } from '../../kubernetes/actor.js';
+import { isCommandLine, isPerson } from '../../kubernetes/actor.js';
 import { deployToolOf } from '../../kubernetes/deploy-tools.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import { SECOND } from '../../time.js';
@@ -12,7 +12,7 @@ const EXTRA_ROUNDS_ON_A_LEASE = 5;
 // Two controllers may both stamp the time on an object; they fight only if each stamp wakes the other.
 const TIMESTAMP_ROUND = 15 * SECOND;
 const REQUEST_WORD =
-  /(refresh|reconcile|sync|restart|trigger|request(ed)?|operation|rotate|retry|renew|rolling-update|hydrate)([-_]?(at|now))?$/i;
+  /(refresh|reconcile|(force-?|re)sync|restart|trigger|request(ed)?|operation|rotate|retry|renew|rolling-update|hydrate)([-_]?(at|now))?$/i;
 
 /** Whether two or more parties undo each other. `turns` are their moves on the field, ending with the latest. */
 export function isPingPong(path: FieldPath, turns: readonly Turn[], { settings, object }: Context): boolean {
@@ -50,12 +50,14 @@ export function isPingPong(path: FieldPath, turns: readonly Turn[], { settings, 
   );
 }
 
-/** A request that one party files as an annotation, and the other acknowledges by removing it. */
+/** A request that one party files, and the other acknowledges by removing it. */
 function isHandOff(path: FieldPath, turns: readonly Turn[]): boolean {
-  if (path.length !== 3 || path[1] !== 'annotations') return false;
   const askers = new Set(turns.filter(({ after }) => after !== ABSENT).map(({ party }) => party));
   const clearers = new Set(turns.filter(({ after }) => after === ABSENT).map(({ party }) => party));
   if (clearers.size === 0 || [...clearers].some((party) => askers.has(party))) return false;
+  const isEverNew = turns.every(({ after, isReversal }) => after === ABSENT || !isReversal);
+  if (isEverNew && [...clearers].every((party) => isPerson(party) && !party.mode.endsWith('-apply'))) return true;
+  if (path.length !== 3 || path[1] !== 'annotations') return false;
   // A manifest that holds a request files it again after each acknowledgement, for ever.
   if ([...askers].some(({ mode }) => mode.endsWith('-apply'))) return false;
   const isDriftCorrection = [...clearers].some(({ manager }) => deployToolOf(manager) !== undefined);

@@ -1,12 +1,6 @@
-import {
-  builtInController,
-  isCommandLine,
-  isControlPlane,
-  isServiceAccount,
-  programOf,
-} from '../../kubernetes/actor.js';
+import { builtInController, isCommandLine, isControlPlane, isPerson, programOf } from '../../kubernetes/actor.js';
 import { dig, isObject } from '../../kubernetes/json.js';
-import { SECOND } from '../../time.js';
+import { MINUTE, SECOND } from '../../time.js';
 import type { Context, Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
 import { countBy, fillsWindow, gaps, median, pushBounded, startOfRun } from '../series.js';
@@ -17,6 +11,9 @@ const ROUNDS = 24;
 const HOOK = /^(helm\.sh|argocd\.argoproj\.io)\/hook$/;
 // A controller may replace its own object; it is looping when it does so again and again within seconds.
 const OWN_LOOP = { extraRounds: 7, period: 15 * SECOND };
+
+// Pods are made to be replaced, as when their nodes are drained.
+const EXTRA_ROUNDS_FOR_A_POD = 3;
 
 interface Round {
   deleted: Step;
@@ -42,29 +39,46 @@ export const recreateLoop: Detector = {
       lifecycle.ownerUid = object.parents[0]?.uid;
       return undefined;
     }
-    const lifecycle = recall<Lifecycle>(object, NAME);
-    if (step.verb !== 'create' || !lifecycle?.deleted) return undefined;
-    const round = { deleted: lifecycle.deleted, created: step };
+    if (step.verb !== 'create') return undefined;
+    const deleted = recall<Lifecycle>(object, NAME)?.deleted ?? deletedWithCollection(context);
+    if (!deleted) return undefined;
+    const lifecycle = remember<Lifecycle>(object, NAME, () => ({ rounds: [] }));
+    const round = { deleted, created: step };
     lifecycle.deleted = undefined;
     if (isIntended(round, lifecycle, context)) return undefined;
     pushBounded(lifecycle.rounds, round, ROUNDS);
     return judge(
-      lifecycle.rounds.filter(({ deleted }) => deleted.time > (object.spentUntil[NAME] ?? 0)),
+      lifecycle.rounds.filter((earlier) => earlier.deleted.time > (object.spentUntil[NAME] ?? 0)),
       context,
     );
   },
 };
 
-function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, { object }: Context): boolean {
+/** The name existed and could be created again, so the latest delete of its collection took it. */
+function deletedWithCollection({ object, neighbour }: Context): Step | undefined {
+  const lastSeen = object.recent.at(-2);
+  const cleared = lastSeen && neighbour('')?.clearedBy;
+  return cleared && cleared.time >= lastSeen.time ? cleared : undefined;
+}
+
+function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, { object, owner }: Context): boolean {
   const annotations = dig(object.view.body, 'metadata', 'annotations');
   if (isObject(annotations) && Object.keys(annotations).some((key) => HOOK.test(key))) return true;
   const deleter = deleted.writer;
-  if (isCommandLine(deleter) && !isServiceAccount(deleter)) return true;
+  if (isPerson(deleter)) return true;
   // Kubernetes tidies up after a pipeline's run, and restores its own objects.
   if (isControlPlane(deleter) && (isCommandLine(created.writer) || isControlPlane(created.writer))) return true;
-  // The object only went with its owner.
-  const isCollected = builtInController(deleter) === 'generic-garbage-collector';
-  return isCollected && Boolean(ownerUid) && ownerUid !== object.parents[0]?.uid;
+  const bornAt =
+    object.recent.findLast((step) => step.verb === 'create' && step.stored && step.time < deleted.time)?.time ?? 0;
+  // A pod is replaced so that it takes up a change of its workload.
+  if (
+    object.id.resource === 'pods' &&
+    owner()?.recent.some(({ stored, onStatus, time }) => stored && !onStatus && time > bornAt)
+  )
+    return true;
+  if (builtInController(deleter) !== 'generic-garbage-collector') return false;
+  // The object only went with its owner. One whose owner cannot be found is collected at once.
+  return ownerUid ? ownerUid !== object.parents[0]?.uid : deleted.time - bornAt > MINUTE;
 }
 
 function isSameProgram(a: Writer, b: Writer): boolean {
@@ -74,13 +88,14 @@ function isSameProgram(a: Writer, b: Writer): boolean {
   );
 }
 
-function judge(all: Round[], { settings, step }: Context): Finding | undefined {
+function judge(all: Round[], { settings, step, object }: Context): Finding | undefined {
   const latest = all.at(-1);
   if (!latest) return undefined;
   const isOwn = isSameProgram(latest.deleted.writer, latest.created.writer);
   const alike = all.filter(({ deleted, created }) => isSameProgram(deleted.writer, created.writer) === isOwn);
   const times = alike.map(({ created }) => created.time);
-  if (!fillsWindow(times, settings.thresholds.rounds, isOwn ? OWN_LOOP.extraRounds : 0)) return undefined;
+  const extraRounds = isOwn ? OWN_LOOP.extraRounds : Number(object.id.resource === 'pods') * EXTRA_ROUNDS_FOR_A_POD;
+  if (!fillsWindow(times, settings.thresholds.rounds, extraRounds)) return undefined;
   const rounds = alike.slice(startOfRun(times, 3));
   const periods = gaps(rounds.map(({ created }) => created.time));
   if (isOwn && (isCommandLine(step.writer) || median(periods) > OWN_LOOP.period)) return undefined;

@@ -1,6 +1,8 @@
+import type { Rejection } from '../../audit/write.js';
+import { textAt } from '../../kubernetes/json.js';
 import type { Context, Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
-import { pushBounded, setBounded, share } from '../series.js';
+import { countBy, pushBounded, setBounded, share } from '../series.js';
 import { withoutPod } from '../step.js';
 import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
 
@@ -11,20 +13,22 @@ const MOST_SUCCESS = 0.15;
 
 interface Retries {
   streak?: Streak;
-  /** Whether each of the latest attempts succeeded. */
-  attempts: boolean[];
+  /** Why each of the latest attempts failed; undefined for a success. */
+  attempts: (Rejection | undefined)[];
 }
 
 /** Finds one actor whose writes keep being rejected. */
 export const retryStorm: Detector = {
   name: NAME,
   seesIgnored: true,
-  observe({ object, step, write, settings }: Context): Finding | undefined {
+  observe({ object, step, write, settings, neighbour }: Context): Finding | undefined {
     // A controller that cannot update the object often manages to record the failure in its status.
     const key = `${step.writer.key}\n${step.onStatus}`;
-    const known = recall<Map<string, Retries>>(object, NAME)?.get(key);
+    // Refused creates of a generated name are filed under its prefix.
+    const prefix = step.verb === 'create' ? textAt(write.response, 'metadata', 'generateName') : undefined;
+    const known = recall<Map<string, Retries>>((prefix && neighbour(prefix)) || object, NAME)?.get(key);
     if (!write.rejection) {
-      if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, true, ATTEMPTS);
+      if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, undefined, ATTEMPTS);
       return undefined;
     }
     const retries = known ?? { attempts: [] };
@@ -36,9 +40,9 @@ export const retryStorm: Detector = {
     );
     retries.streak = extendStreak(retries.streak, step);
     if (retries.streak.count === 1) retries.attempts = [];
-    pushBounded(retries.attempts, false, ATTEMPTS);
+    pushBounded(retries.attempts, write.rejection, ATTEMPTS);
     if (!isSustained(retries.streak, settings.thresholds.retryStorm)) return undefined;
-    if (share(retries.attempts, (succeeded) => succeeded) > MOST_SUCCESS) return undefined;
+    if (share(retries.attempts, (rejection) => !rejection) > MOST_SUCCESS) return undefined;
     return {
       kind: 'retry-storm',
       // A refusal is certain at any audit level.
@@ -48,7 +52,13 @@ export const retryStorm: Detector = {
       steps: retries.streak.steps,
       periods: recentGaps(retries.streak),
       fields: [],
-      details: { rejection: write.rejection },
+      details: { rejection: commonest(retries.attempts) },
     };
   },
 };
+
+function commonest(attempts: Retries['attempts']): Rejection | undefined {
+  const counts = countBy(attempts, (rejection) => rejection?.code);
+  const most = Math.max(...counts.values());
+  return attempts.findLast((rejection) => counts.get(rejection?.code) === most);
+}

@@ -15,7 +15,8 @@ import { withoutPod } from '../step.js';
 const NAME = 'runaway-growth';
 const FIELDS = 8;
 const MOVES = 100;
-const FACTOR_WITHOUT_REPEATS = 3;
+// A status often lists steps or results until its work is done.
+const FACTOR_WITHOUT_REPEATS = { status: 5, other: 3 };
 // These lists follow pods, and grow for as long as a workload scales up.
 const DERIVED_RESOURCES = new Set(['endpoints', 'endpointslices']);
 
@@ -44,6 +45,13 @@ export const runawayGrowth: Detector = {
     if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
     if (changes.length === 0 || DERIVED_RESOURCES.has(object.id.resource)) return undefined;
     if (isControlPlane(step.writer) && !recall(object, NAME)) return undefined;
+    // A request alone does not tell a patch that adds to a list from one that replaces it.
+    if (
+      step.sight === 'request' &&
+      step.verb === 'patch' &&
+      changes.some(({ path }) => typeof path.at(-1) === 'object')
+    )
+      return undefined;
     let finding: Finding | undefined;
     for (const [key, resize] of resizesOf(changes, object.view.body)) {
       if (resize.increase <= 0) {
@@ -97,10 +105,11 @@ function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined
   const resize = { path, increase, size: `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}` };
   if (increase <= 0 || parseSealed(after) || parseSealed(before)) return resize;
   if (Array.isArray(after)) {
-    const shapes = after.map((item) => withoutTimestamps(canonicalText(item)));
-    const hadRepeats = Array.isArray(before)
-      ? before.length - new Set(before.map((item) => withoutTimestamps(canonicalText(item)))).size
-      : 0;
+    // In a status, entries that differ in their time are a history. Conditions never are.
+    const isHistory = path[0] === 'status' && path.at(-1) !== 'conditions';
+    const shapeOf = (item: Json): string => (isHistory ? canonicalText(item) : withoutTimestamps(canonicalText(item)));
+    const shapes = after.map((item) => shapeOf(item));
+    const hadRepeats = Array.isArray(before) ? before.length - new Set(before.map((item) => shapeOf(item))).size : 0;
     return { ...resize, isRepeat: after.length - new Set(shapes).size > hadRepeats, added: after.at(-1) };
   }
   const [old, current] = [typeof before === 'string' ? before : '', typeof after === 'string' ? after : ''];
@@ -113,7 +122,9 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
   const moves = growth.moves.filter((move) => move.step.time > since);
   const needed =
     settings.thresholds.growthWrites *
-    (growth.repeats >= settings.thresholds.growthWrites / 2 ? 1 : FACTOR_WITHOUT_REPEATS);
+    (growth.repeats >= settings.thresholds.growthWrites / 2
+      ? 1
+      : FACTOR_WITHOUT_REPEATS[path[0] === 'status' ? 'status' : 'other']);
   if (moves.length < Math.min(needed, MOVES)) return undefined;
   // A registry to which many writers each add their own entry is not one program's mistake.
   const counts = countBy(moves, (move) => move.step.writer.key);
