@@ -45,10 +45,10 @@ async function particulars(settings: SourceSettings, start: Start): Promise<Part
     }
     case 'aks': {
       const hub = eventHubAsKafka(settings);
-      // Its records name their cluster, so it has none in common with the sources that leave theirs unnamed.
+      // Its records name their cluster, so it has none in common with other sources until they show otherwise.
       return {
         name: `aks:${hub.topic}`,
-        family: 'aks:',
+        family: `${hub.brokers}/${hub.topic}`,
         read: (await import('./kafka/source.js')).kafkaSource(hub, start),
       };
     }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { CLI } from '../support/cli.js';
 import { fight } from '../support/exports.js';
@@ -147,6 +148,14 @@ test('the audit receiver answers 200 only for what is on disk, and refuses stran
   expect(await post(batch)).toBe(200);
   await tail.stop('SIGKILL');
   expect(project.sources()).toMatchObject([{ events: items.length, skipped: { unauthorized: 2, 'too-large': 1 } }]);
+});
+
+test('an old gzip file that is cut off is refused rather than waited for', async () => {
+  const project = tailProject();
+  writeFileSync(project.path('audit.log.gz'), gzipSync(jsonLines(fight())).subarray(0, -40));
+  utimesSync(project.path('audit.log.gz'), 0, 0);
+  const { code, stderr } = await project.start('audit.log.gz', '--from-beginning', '--exit-at-end').done;
+  expect([code, stderr]).toEqual([2, expect.stringContaining('audit.log.gz is cut off')]);
 });
 
 test('a file that is not there is refused', async () => {

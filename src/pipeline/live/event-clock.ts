@@ -69,6 +69,7 @@ export class EventClock {
   }
 
   reachedAt(moment: number): number {
+    if (moment < (this.#history[0]?.at ?? moment)) return NEVER;
     return this.#history.findLast(({ at }) => at <= moment)?.time ?? NEVER;
   }
 

@@ -4,6 +4,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { UsageError } from '../../errors.js';
+import { MINUTE } from '../../time.js';
 
 /** Tells a log from any other, also after it was renamed, copied or compressed. Inode numbers are reused too soon. */
 export interface Fingerprint {
@@ -84,9 +85,11 @@ export class LogFile {
         position += chunk.length;
       }
     } catch (error) {
-      // A file that merely ends too soon may still be in the making, so it is worth another try.
-      if ((error as NodeJS.ErrnoException).code !== 'Z_DATA_ERROR') throw error;
-      throw new UsageError(`${this.path} is damaged, or is not gzip. Move it away to go on.`);
+      const { code = '' } = error as NodeJS.ErrnoException;
+      // A new file that merely ends too soon may still be in the making, so it is worth another try.
+      const isUnfinished = code === 'Z_BUF_ERROR' && Date.now() - (await this.stat()).mtimeMs < MINUTE;
+      if (isUnfinished || !code.startsWith('Z_')) throw error;
+      throw new UsageError(`${this.path} is cut off, damaged, or not gzip. Move it away to go on.`);
     }
   }
 

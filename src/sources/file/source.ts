@@ -60,11 +60,12 @@ class Follower {
 
   async #begin(start: Start): Promise<void> {
     if (this.feed.cursor.get(POSITION)) return this.#resume();
-    const stats = await stat(this.path).catch((error: Error) => {
+    const refuse = (error: Error): never => {
       throw new UsageError(`cannot read the file: ${error.message}`);
-    });
+    };
+    const stats = await stat(this.path).catch(refuse);
     if (!stats.isFile()) throw new UsageError('not a regular file. `kubeflap analyze` reads folders and pipes.');
-    const file = await this.#openLatest();
+    const file = await this.#openLatest().catch(refuse);
     await this.#use(file, start === 'end' ? await file.endOfLastLine() : 0);
     await saveStart(this.feed, start);
   }
