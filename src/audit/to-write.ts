@@ -86,7 +86,7 @@ export function toWrite(record: AuditRecord, time: number, cluster: string, reda
   return write;
 }
 
-function readObjectId(event: JsonObject, cluster: string, body: Json | undefined): ObjectId | undefined {
+export function readObjectId(event: JsonObject, cluster: string, body?: Json): ObjectId | undefined {
   const resource = textAt(event, 'objectRef', 'resource');
   if (!resource) return undefined;
   const group = textAt(event, 'objectRef', 'apiGroup') ?? '';

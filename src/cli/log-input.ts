@@ -5,6 +5,7 @@ import { safeText } from '../report/terminal.js';
 import type { BatchSource } from '../sources/batch.js';
 import { addEksOptions, type EksFlags, eksClusters, openEksInput } from './eks-input.js';
 import { parseName, parseTime } from './options.js';
+import type { Progress } from './progress.js';
 
 export interface LogInputFlags extends EksFlags {
   since?: number;
@@ -32,20 +33,19 @@ export function openLogInput(paths: string[], flags: LogInputFlags): BatchSource
     throw new UsageError('--since is later than --until');
   if (eksClusters(flags).length > 0) return openEksInput(paths, flags);
   if (paths.length === 0 && process.stdin.isTTY) throw new UsageError('name an audit log, or pipe one in');
+  let source: BatchSource | undefined;
+  let progress: Progress | undefined;
   return async (sink) => {
-    const [{ logFiles }, { Progress }] = await Promise.all([
-      import('../sources/log-files.js'),
-      import('./progress.js'),
-    ]);
-    const progress = new Progress();
-    const source = logFiles(paths.length > 0 ? paths : ['-'], {
+    const [{ logFiles }, bars] = await Promise.all([import('../sources/log-files.js'), import('./progress.js')]);
+    progress ??= new bars.Progress();
+    source ??= logFiles(paths.length > 0 ? paths : ['-'], {
       dateOrder: flags.dateOrder,
-      onProgress: (read, total) => progress.update(read, total),
+      onProgress: (read, total) => progress?.update(read, total),
       onWarning(message): void {
-        progress.clear();
+        progress?.clear();
         warn(message);
       },
     });
-    await source(sink).finally(() => progress.clear());
+    await source(sink).finally(() => progress?.clear());
   };
 }

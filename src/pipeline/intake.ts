@@ -1,7 +1,8 @@
 import type { AuditRecord } from '../audit/record.js';
 import { Redactor } from '../audit/redact.js';
-import { eventTime, isCompletedWrite, toWrite } from '../audit/to-write.js';
+import { eventTime, isCompletedWrite, readObjectId, toWrite } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
+import type { ObjectId } from '../kubernetes/identity.js';
 
 export interface IntakeOptions {
   hashKey: Uint8Array;
@@ -25,32 +26,71 @@ export interface IntakeCounts {
 /** Turns audit events into redacted writes, and counts every event that it lets through or drops. */
 export class Intake {
   readonly counts: IntakeCounts = { events: 0, writes: 0, logBytes: 0, skipped: {} };
-  readonly #options: IntakeOptions;
+  /** The cluster of input that names none. */
+  readonly cluster: string;
+  readonly #since: number;
+  readonly #until: number;
   readonly #redactor: Redactor;
 
-  constructor(options: IntakeOptions) {
-    this.#options = options;
-    this.#redactor = new Redactor(options.hashKey);
+  constructor({ hashKey, cluster = 'default', since = 0, until = Number.POSITIVE_INFINITY }: IntakeOptions) {
+    this.cluster = cluster.toLowerCase();
+    this.#since = since;
+    this.#until = until;
+    this.#redactor = new Redactor(hashKey);
   }
 
   accept(record: AuditRecord): Write | undefined {
-    const { counts } = this;
-    const { since = 0, until = Number.POSITIVE_INFINITY, cluster = 'default' } = this.#options;
     const isWrite = isCompletedWrite(record.event);
+    const time = eventTime(record);
+    if (!this.count(isWrite, time, record.bytes) || !isWrite) return undefined;
+    if (time === undefined) return this.skip('no-timestamp');
+    return toWrite(record, time, this.#clusterOf(record), this.#redactor) ?? this.skip('no-resource');
+  }
+
+  /** Counts an event, for a caller that need not parse it. False if it is outside the time range. */
+  count(isWrite: boolean, time: number | undefined, bytes: number): boolean {
+    const { counts } = this;
     counts.events++;
     if (isWrite) counts.writes++;
+    if (time !== undefined && !this.covers(time)) return this.skip('outside-time-range') ?? false;
+    counts.logBytes += bytes;
+    if (time !== undefined) widen(counts, time);
+    return true;
+  }
 
-    const time = eventTime(record);
-    if (time !== undefined && (time < since || time > until)) return this.skip('outside-time-range');
-    counts.logBytes += record.bytes;
-    if (time === undefined) return isWrite ? this.skip('no-timestamp') : undefined;
-    counts.from = Math.min(counts.from ?? time, time);
-    counts.to = Math.max(counts.to ?? time, time);
-    if (!isWrite) return undefined;
-    return toWrite(record, time, (record.cluster ?? cluster).toLowerCase(), this.#redactor) ?? this.skip('no-resource');
+  covers(time: number): boolean {
+    return time >= this.#since && time <= this.#until;
+  }
+
+  /** When and where the write is that `accept` would return, without the cost of making it. It counts nothing. */
+  place(record: AuditRecord): { time: number; object: ObjectId } | undefined {
+    const time = isCompletedWrite(record.event) ? eventTime(record) : undefined;
+    if (time === undefined || !this.covers(time)) return undefined;
+    const object = readObjectId(record.event, this.#clusterOf(record));
+    return object && { time, object };
   }
 
   skip(reason: string): undefined {
     this.counts.skipped[reason] = (this.counts.skipped[reason] ?? 0) + 1;
   }
+
+  #clusterOf({ cluster }: AuditRecord): string {
+    return cluster?.toLowerCase() ?? this.cluster;
+  }
+}
+
+function widen(counts: IntakeCounts, time: number): void {
+  if (counts.from === undefined || time < counts.from) counts.from = time;
+  if (counts.to === undefined || time > counts.to) counts.to = time;
+}
+
+/** Adds `more` to `total`, and returns it. */
+export function addCounts(total: IntakeCounts, more: IntakeCounts): IntakeCounts {
+  total.events += more.events;
+  total.writes += more.writes;
+  total.logBytes += more.logBytes;
+  for (const [reason, count] of Object.entries(more.skipped))
+    total.skipped[reason] = (total.skipped[reason] ?? 0) + count;
+  for (const time of [more.from, more.to]) if (time !== undefined) widen(total, time);
+  return total;
 }

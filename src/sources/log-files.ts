@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { Readable } from 'node:stream';
 import { UsageError } from '../errors.js';
 import type { DateOrder } from '../formats/dates.js';
 import { LogDecoder } from '../formats/decoder.js';
@@ -105,8 +106,18 @@ async function* readChunks(path: string, onRead: (bytes: number) => void): Async
   }
 }
 
+/** A sink that took the files over and failed reads the source a second time. */
+function withoutRepeats(onWarning: LogFileOptions['onWarning']): (message: string) => void {
+  const given = new Set<string>();
+  return (message) => {
+    if (!given.has(message)) onWarning?.(message);
+    given.add(message);
+  };
+}
+
 /** Reads exported logs: files, folders, and `-` for standard input. Fails when none holds an audit event. */
-export function logFiles(paths: string[], options: LogFileOptions = {}): BatchSource {
+export function logFiles(paths: string[], given: LogFileOptions = {}): BatchSource {
+  const options = { ...given, onWarning: withoutRepeats(given.onWarning) };
   return async (sink) => {
     const files = await findFiles(paths);
     if (files.length === 0) throw new UsageError(`no files in ${paths.join(', ') || 'an empty list of paths'}`);
@@ -117,8 +128,12 @@ export function logFiles(paths: string[], options: LogFileOptions = {}): BatchSo
       options.onProgress?.(read, total);
     };
     const reading = new Reading(sink, options);
-    for (const { path } of files)
-      await reading.read(path === STANDARD_INPUT ? 'stdin' : path, readChunks(path, onRead));
+    const remainders = await sink.takeFiles?.(files, (share) => options.onProgress?.(share * (total ?? 0), total));
+    for (const { path } of files) {
+      const remainder = remainders?.get(path);
+      const chunks = remainder ? Readable.from(remainder) : readChunks(path, onRead);
+      await reading.read(path === STANDARD_INPUT ? 'stdin' : path, chunks);
+    }
 
     const withoutEvents = reading.filesWithoutEvents.lines('files');
     if (reading.events === 0) throw new UsageError(`no audit events in ${withoutEvents.join('\n  nor in ')}`);
