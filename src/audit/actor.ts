@@ -1,30 +1,29 @@
 import { type Actor, programOf } from '../kubernetes/actor.js';
 import { deployToolOf, ownerMarkedBy } from '../kubernetes/deploy-tools.js';
-import { dig, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
+import { asText, type Json, type JsonObject, membersOf } from '../kubernetes/json.js';
+import { byText } from '../memo.js';
 
 const MANAGER_BYTES = 128;
 // What Go's unicode.IsPrint refuses.
 const UNPRINTABLE = /[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 
-function managerFromUserAgent(userAgent: string): string {
-  const printable = programOf(userAgent).replace(UNPRINTABLE, '');
+const managerOfProgram = byText((program): string => {
+  const printable = program.replace(UNPRINTABLE, '');
   if (printable.length * 3 <= MANAGER_BYTES) return printable;
   const { read } = new TextEncoder().encodeInto(printable, new Uint8Array(MANAGER_BYTES));
   return printable.slice(0, read);
-}
+});
 
 /** `body` is the written object, whose marks tell one Application, Kustomization or release from another. */
 export function readActor(event: JsonObject, fieldManager: string | undefined, body: Json | undefined): Actor {
-  const userAgent = textAt(event, 'userAgent') ?? '';
-  const manager = fieldManager || managerFromUserAgent(userAgent);
-  const pods = dig(event, 'user', 'extra', 'authentication.kubernetes.io/pod-name');
-  const pod = Array.isArray(pods) ? pods[0] : undefined;
+  const userAgent = asText(event.userAgent) ?? '';
+  const manager = fieldManager || managerOfProgram(programOf(userAgent));
+  const user = membersOf(event.user);
+  const username = asText(membersOf(event.impersonatedUser).username) ?? asText(user.username) ?? '';
+  const actor: Actor = { manager, username, userAgent };
+  const pods = membersOf(user.extra)['authentication.kubernetes.io/pod-name'];
+  if (Array.isArray(pods) && typeof pods[0] === 'string') actor.pod = pods[0];
   const owner = ownerMarkedBy(deployToolOf(manager), body);
-  return {
-    manager,
-    username: textAt(event, 'impersonatedUser', 'username') ?? textAt(event, 'user', 'username') ?? '',
-    userAgent,
-    ...(typeof pod === 'string' && { pod }),
-    ...(owner && { owner }),
-  };
+  if (owner) actor.owner = owner;
+  return actor;
 }

@@ -1,32 +1,50 @@
 import { LAST_APPLIED } from '../kubernetes/deploy-tools.js';
 import {
+  asText,
+  copyOf,
   dig,
   isObject,
   isTooDeep,
   type Json,
   type JsonObject,
+  membersOf,
   objectsAt,
   parseJson,
+  setChild,
   textAt,
 } from '../kubernetes/json.js';
 import { readManagedFields } from '../kubernetes/managed-fields.js';
 import type { Redactor } from './redact.js';
 import type { Ownership } from './write.js';
 
-const NOT_THE_OBJECT = new Set(['Status', 'PartialObjectMetadata', 'Table', 'DeleteOptions']);
+const NOT_THE_OBJECT = new Set<unknown>(['Status', 'PartialObjectMetadata', 'Table', 'DeleteOptions']);
+const SERVER_METADATA = new Set([
+  'managedFields',
+  'resourceVersion',
+  'generation',
+  'uid',
+  'creationTimestamp',
+  'selfLink',
+]);
 
 /** The body, if it is the object itself. */
 export function asObject(body: Json | undefined): JsonObject | undefined {
-  return isObject(body) && isObject(body.metadata) && !NOT_THE_OBJECT.has(textAt(body, 'kind') ?? '')
-    ? body
-    : undefined;
+  return isObject(body) && isObject(body.metadata) && !NOT_THE_OBJECT.has(body.kind) ? body : undefined;
 }
 
 /** Without what the server maintains, which differs after every write and is nobody's to fight over. */
 export function withoutServerMetadata(body: JsonObject): JsonObject {
-  if (!isObject(body.metadata)) return body;
-  const { managedFields, resourceVersion, generation, uid, creationTimestamp, selfLink, ...metadata } = body.metadata;
-  return { ...body, metadata };
+  const all = body.metadata;
+  if (!isObject(all)) return body;
+  const metadata: JsonObject = {};
+  for (const key in all) if (!SERVER_METADATA.has(key)) setChild(metadata, key, all[key]);
+  const copy = copyOf(body);
+  copy.metadata = metadata;
+  return copy;
+}
+
+export function lastAppliedOf(body: Json | undefined): string | undefined {
+  return asText(membersOf(membersOf(membersOf(body).metadata).annotations)[LAST_APPLIED]);
 }
 
 /** A Scale leaves `replicas` out when it is zero. */
@@ -44,7 +62,8 @@ export function readOwnership(
 ): Ownership | undefined {
   const sharers = objectsAt(response, 'metadata', 'managedFields').filter((entry) => !entry.subresource);
   if (sharers.length < (hasNewManifest ? 1 : 2)) return undefined;
-  const lastApplied = parseJson(textAt(response, 'metadata', 'annotations', LAST_APPLIED) ?? '');
+  const manifest = lastAppliedOf(response);
+  const lastApplied = manifest === undefined ? undefined : parseJson(manifest);
   const createdAt = Date.parse(textAt(response, 'metadata', 'creationTimestamp') ?? '');
   return {
     entries: readManagedFields(response),

@@ -1,8 +1,9 @@
 import { createHmac } from 'node:crypto';
-import { child, isObject, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
+import { copyOf, isObject, type Json, type JsonObject, textAt } from '../kubernetes/json.js';
 import { pointerTokens } from '../kubernetes/path.js';
 import { formatSealed } from '../kubernetes/sealed.js';
 import { withoutOrder, withoutTimestamps } from '../kubernetes/text-shapes.js';
+import { byText } from '../memo.js';
 
 /** Where a value sits: what its parent says about secrecy. */
 type Place = 'plain' | 'secret-object' | 'secret-annotations' | 'environment' | 'variable' | 'secret' | 'base64';
@@ -20,6 +21,10 @@ const QUOTED_DATA = /[{=]|value: /i;
 
 // Some controllers copy a Secret's data into its annotations, so only the marks of deployment tools stay readable.
 const TOOL_MARK = /^(argocd\.argoproj\.io|(meta\.)?helm\.sh|kustomize\.toolkit\.fluxcd\.io|cert-manager\.io)\//;
+
+const isEnvironmentKey = byText((key) => ENVIRONMENT_KEY.test(key));
+const isSecretKey = byText((key) => CREDENTIAL_KEY.test(key) || MANIFEST_COPY_KEY.test(key));
+const isSecretText = byText((text) => SECRET_TEXT.test(text));
 
 const CACHE_ENTRIES = 20_000;
 const CACHED_LENGTH = 4096;
@@ -63,13 +68,13 @@ export class Redactor {
       );
       return items.some((item, i) => item !== value[i]) ? items : value;
     }
-    const own = place === 'plain' && child(value, 'kind') === 'Secret' ? 'secret-object' : place;
+    const own = place === 'plain' && value.kind === 'Secret' ? 'secret-object' : place;
     let copy: JsonObject | undefined;
-    for (const member of Object.keys(value)) {
+    for (const member in value) {
       const original = value[member] as Json;
       const redacted = this.#walk(original, member, placeOfMember(own, member));
       if (redacted === original) continue;
-      copy ??= { ...value };
+      copy ??= copyOf(value);
       copy[member] = redacted;
     }
     return copy ?? value;
@@ -125,7 +130,7 @@ function placeOfMember(place: Place, key: string): Place {
     case 'base64':
       return place;
     default:
-      return ENVIRONMENT_KEY.test(key) ? 'environment' : 'plain';
+      return isEnvironmentKey(key) ? 'environment' : 'plain';
   }
 }
 
@@ -133,10 +138,5 @@ function isSecretValue(value: string | number | boolean, key: string, place: Pla
   if (value === '' || key === '$patch') return false;
   if (place === 'secret' || place === 'base64' || place === 'variable') return true;
   if (typeof value !== 'string') return false;
-  return (
-    CREDENTIAL_KEY.test(key) ||
-    MANIFEST_COPY_KEY.test(key) ||
-    SECRET_TEXT.test(value) ||
-    (MESSAGE_KEY.test(key) && QUOTED_DATA.test(value))
-  );
+  return isSecretKey(key) || isSecretText(value) || (MESSAGE_KEY.test(key) && QUOTED_DATA.test(value));
 }

@@ -1,4 +1,4 @@
-import type { Write } from '../audit/write.js';
+import type { Parent, Write } from '../audit/write.js';
 import { toIncident } from '../diagnose/incident.js';
 import type { Incident } from '../incident/incident.js';
 import { isControlPlane } from '../kubernetes/actor.js';
@@ -86,14 +86,14 @@ export class Casebook {
   }
 
   /** Counts a write toward the episode that it belongs to or results from, if there is one. */
-  attribute(object: TrackedObject | undefined, write: Write, step: Step): void {
+  attribute(object: TrackedObject | undefined, write: Write, step: Step, knownParents: readonly Parent[] = []): void {
     let counted = false;
     for (const episode of object?.episodes ?? []) {
       if (!episode.foldedInto && (!counted || isParty(episode, step.writer)))
         counted = noteWrite(episode, step) || counted;
     }
     if (counted) return;
-    const ancestors = this.#table.ancestors(write.parents ?? object?.parents ?? [], step.time);
+    const ancestors = this.#table.ancestors(write.parents ?? knownParents, step.time);
     if (ancestors.length === 0 && !object?.episodes.length) return;
     const effect = effectOnDependant(write, step);
     for (const holder of object ? [object, ...ancestors] : ancestors) {

@@ -12,9 +12,9 @@ import { isIdle, ObjectTable, type TrackedObject } from './objects.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
 import { pushBounded } from './series.js';
 import type { DetectionSettings } from './settings.js';
-import { type Step, toStep } from './step.js';
+import { type Step, toStep, Writers } from './step.js';
 import { countWrite, type EngineStats, emptyTraffic, summarise, type Traffic } from './traffic.js';
-import { observe } from './view.js';
+import { emptyView, observe } from './view.js';
 
 export type { EngineStats, IncidentUpdates };
 
@@ -44,6 +44,7 @@ export class Engine {
   readonly #clusters = new Map<string, Cluster>();
   readonly #table = new ObjectTable();
   readonly #casebook = new Casebook(this.#table);
+  readonly #writers = new Writers();
   #traffic = emptyTraffic();
 
   /** `saved` is every entry that `takeCheckpoint` has produced and not since removed. */
@@ -114,39 +115,41 @@ export class Engine {
     this.#traffic = traffic;
     this.#casebook.news = news;
     for (const [name, { sequence, ...times }] of clusters) {
-      this.#clusters.set(name, { ...times, sequencer: new Sequencer((write) => this.#process(write), sequence) });
+      this.#clusters.set(name, {
+        ...times,
+        sequencer: new Sequencer((write, key) => this.#process(write, key), sequence),
+      });
     }
   }
 
   #cluster(name: string): Cluster {
     let cluster = this.#clusters.get(name);
     if (!cluster) {
-      cluster = { sequencer: new Sequencer((write) => this.#process(write)), clock: 0, sweptAt: 0 };
+      cluster = { sequencer: new Sequencer((write, key) => this.#process(write, key)), clock: 0, sweptAt: 0 };
       this.#clusters.set(name, cluster);
     }
     return cluster;
   }
 
-  #process(write: Write): void {
+  #process(write: Write, key: string): void {
     const cluster = this.#cluster(write.object.cluster);
     cluster.clock = Math.max(cluster.clock, write.time);
     const now = cluster.clock;
-    const key = objectKey(write.object);
     const known = this.#current(key, now);
-    const view = known?.view ?? {};
+    const view = known?.view ?? emptyView();
     const observation = observe(view, write);
     const screening = this.#ignoreList.screen(write, observation);
-    const step = toStep(write, observation, known?.recent ?? []);
+    const step = toStep(write, this.#writers.of(write), observation, known?.recent.at(-1));
     const leftOutBy = screening.coveredBy ?? untrackable(write);
     if (leftOutBy === 'access-reviews') step.stored = false;
     countWrite(this.#traffic, write, step, leftOutBy ?? screening.emptiedBy);
 
     if (leftOutBy === undefined) {
-      const object = known ?? Object.assign(this.#table.add(write.object, key, now), { view });
+      const object = known ?? this.#table.add(write.object, key, now, view);
       this.#examine(object, write, step, screening, now);
     } else {
       if (known) this.#table.touch(known);
-      this.#casebook.attribute(undefined, { ...write, parents: write.parents ?? known?.parents }, step);
+      this.#casebook.attribute(undefined, write, step, known?.parents);
     }
     if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, screening, now);
     if (now - cluster.sweptAt > HOUR) this.#sweep(write.object.cluster, cluster);
@@ -163,7 +166,7 @@ export class Engine {
     const isIgnored = screening.emptiedBy !== undefined;
     if (!isIgnored) {
       pushBounded(object.recent, step, RECENT_STEPS);
-      this.#casebook.attribute(object, write, step);
+      this.#casebook.attribute(object, write, step, object.parents);
     }
     const context: Context = {
       object,

@@ -98,12 +98,16 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
     parties: finding.parties,
     fields: new Map(),
     details: {},
+    body: undefined,
     firstSeen: first.time,
     lastSeen: first.time,
     periods: [],
     tally: emptyTally(),
     effects: {},
     unconfirmed: [],
+    gone: undefined,
+    foldedInto: undefined,
+    reported: undefined,
     changed: true,
   };
   absorb(episode, object, finding);
@@ -125,8 +129,10 @@ export function extendEpisode(episode: Episode, object: TrackedObject, finding: 
   const latest = finding.steps.at(-1);
   const isNew = (step: Step): boolean =>
     step === latest || (step.time >= episode.firstSeen && !areAmong([step.writer], previousParties));
-  const steps = new Set([...episode.unconfirmed, ...finding.steps.filter(isNew)]);
-  for (const step of [...steps].sort((a, b) => a.time - b.time)) countOwn(episode, step);
+  const steps = episode.unconfirmed;
+  for (const step of finding.steps) if (isNew(step) && !steps.includes(step)) steps.push(step);
+  if (steps.length > 1) steps.sort((a, b) => a.time - b.time);
+  for (const step of steps) countOwn(episode, step);
   episode.unconfirmed = [];
 }
 
@@ -189,7 +195,7 @@ function mergeField(fields: Episode['fields'], field: FieldEvidence): void {
   const known = fields.get(path);
   if (!known && fields.size >= FIELDS) return;
   const first = known?.moves.slice(0, FIRST_MOVES).filter((move) => !field.moves.includes(move)) ?? [];
-  fields.set(path, { ...field, moves: [...first, ...field.moves] });
+  fields.set(path, { path: field.path, moves: first.concat(field.moves), kept: field.kept });
 }
 
 /** A time that is stamped along with a real change is not what the fight is about. */

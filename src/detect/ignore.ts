@@ -1,5 +1,6 @@
 import type { Write } from '../audit/write.js';
 import { formatPath } from '../kubernetes/path.js';
+import { byText } from '../memo.js';
 import { HARMLESS } from './harmless.js';
 import type { IgnoreRule } from './settings.js';
 import type { Observation } from './view.js';
@@ -16,8 +17,6 @@ export function globMatcher(glob: string): (text: string) => boolean {
 }
 
 const SELECTORS = {
-  resource: (write: Write): string => write.object.resource,
-  group: (write: Write): string => write.object.group,
   cluster: (write: Write): string => write.object.cluster,
   namespace: (write: Write): string => write.object.namespace,
   object: (write: Write): string => write.object.name,
@@ -27,6 +26,8 @@ const SELECTORS = {
 
 interface CompiledRule {
   name: string;
+  appliesTo: (group: string, resource: string) => boolean;
+  /** Of a write that it applies to. */
   matches: (write: Write, observation: Observation) => boolean;
   fields?: RegExp;
   /** It excuses only what a successful write may have changed. */
@@ -40,13 +41,17 @@ function compile(rule: IgnoreRule): CompiledRule {
     const matches = globMatcher(key === 'cluster' ? glob.toLowerCase() : glob);
     return [(write: Write): boolean => matches(select(write))];
   });
+  const [isGroup, isResource] = [globMatcher(rule.group ?? '*'), globMatcher(rule.resource ?? '*')];
   return {
     name: rule.name,
+    appliesTo: (group, resource) => isGroup(group) && isResource(resource),
     withoutBodies: rule.withoutBodies,
     matches: (write, { sight }) => (!rule.withoutBodies || sight === 'none') && tests.every((test) => test(write)),
     fields: rule.fields && new RegExp(`^(${rule.fields.map(globSource).join('|')})($|[.[])`, 's'),
   };
 }
+
+const BUILT_IN = HARMLESS.map(compile);
 
 export interface Screening {
   /** The rule that covers the write, whatever it changed. */
@@ -58,14 +63,16 @@ export interface Screening {
 }
 
 export class IgnoreList {
-  readonly #rules: CompiledRule[];
+  readonly #rulesFor: (group: string) => (resource: string) => CompiledRule[];
 
   constructor(userRules: readonly IgnoreRule[]) {
-    this.#rules = [...HARMLESS, ...userRules].map(compile);
+    const rules = [...BUILT_IN, ...userRules.map(compile)];
+    this.#rulesFor = byText((group) => byText((resource) => rules.filter((rule) => rule.appliesTo(group, resource))));
   }
 
   screen(write: Write, observation: Observation): Screening {
-    const rules = this.#rules.filter((rule) => rule.matches(write, observation));
+    const { group, resource } = write.object;
+    const rules = this.#rulesFor(group)(resource).filter((rule) => rule.matches(write, observation));
     const ruleFor = (path: string): CompiledRule | undefined => rules.find(({ fields }) => fields?.test(path));
     let lastRule = rules.find(({ withoutBodies }) => withoutBodies);
     const changes = observation.changes.filter((change) => {

@@ -3,7 +3,7 @@ import { type ObjectId, objectKey, shardKey } from '../kubernetes/identity.js';
 import { DAY, HOUR } from '../time.js';
 import type { Episode } from './episode.js';
 import type { Step } from './step.js';
-import type { ObjectView } from './view.js';
+import { emptyView, type ObjectView } from './view.js';
 
 // A little longer than the longest window.
 const IDLE_LIMIT = DAY + HOUR;
@@ -58,12 +58,12 @@ export class ObjectTable {
     return this.#objects.get(key);
   }
 
-  add(id: ObjectId, key: string, now: number): TrackedObject {
+  add(id: ObjectId, key: string, now: number, view: ObjectView = emptyView()): TrackedObject {
     const object = {
       id,
       key,
       lastSeen: now,
-      view: {},
+      view,
       parents: [],
       recent: [],
       memory: {},
@@ -108,14 +108,15 @@ export class ObjectTable {
   /** The tracked objects that cause writes to one with these parents, nearest first. */
   ancestors(parents: readonly Parent[], now: number): TrackedObject[] {
     const found: TrackedObject[] = [];
-    let keys = parents.map((parent) => objectKey(parent.object));
-    for (let generation = 0; generation < GENERATIONS && keys.length > 0; generation++) {
-      const objects = keys
-        .flatMap((key) => this.#objects.get(key) ?? [])
-        .filter((object) => !found.includes(object) && !isIdle(object, now));
-      found.push(...objects);
-      keys = objects.flatMap((object) => object.parents.map((parent) => objectKey(parent.object)));
-    }
+    const visit = (references: readonly Parent[]): void => {
+      for (const parent of references) {
+        const object = this.#objects.get(objectKey(parent.object));
+        if (object && !found.includes(object) && !isIdle(object, now)) found.push(object);
+      }
+    };
+    visit(parents);
+    for (let generation = 1, next = 0; generation < GENERATIONS; generation++)
+      for (const end = found.length; next < end; next++) visit((found[next] as TrackedObject).parents);
     return found;
   }
 

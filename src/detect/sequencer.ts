@@ -7,8 +7,12 @@ const CLOCK_SKEW = 2 * SECOND;
 // The API server gives up on a request after a minute.
 const LONGEST_REQUEST = MINUTE;
 
+/** `key` is the `objectKey` of the written object. */
+type Release = (write: Write, key: string) => void;
+
 interface Slot {
   write: Write;
+  key: string;
   releaseAt: number;
 }
 
@@ -36,14 +40,14 @@ function isOrderable(write: Write): write is Write & { version: string } {
  * each object's concurrent writes in the order that etcd stored them.
  */
 export class Sequencer {
-  readonly #release: (write: Write) => void;
+  readonly #release: Release;
   #slots: Slot[] = [];
   #head = 0;
   readonly #slotsByObject = new Map<string, Slot[]>();
   /** The writes with the latest time and audit ID. A client may choose its audit ID, so there can be several. */
   #latest: Write[] = [];
 
-  constructor(release: (write: Write) => void, saved?: SavedSequence) {
+  constructor(release: Release, saved?: SavedSequence) {
     this.#release = release;
     this.#latest = saved?.latest ?? [];
     for (const slot of saved?.slots ?? []) this.#hold(slot);
@@ -51,12 +55,16 @@ export class Sequencer {
 
   /** False for a repeat. */
   push(write: Write): boolean {
-    const [last] = this.#latest;
-    if (last?.time !== write.time || last.auditID !== write.auditID) this.#latest = [];
-    if (this.#latest.some((earlier) => isSameWrite(earlier, write))) return false;
-    this.#latest.push(write);
+    const last = this.#latest[0];
+    if (last?.time !== write.time || last.auditID !== write.auditID) this.#latest = [write];
+    else if (this.#latest.some((earlier) => isSameWrite(earlier, write))) return false;
+    else this.#latest.push(write);
     this.advance(write.time);
-    this.#hold({ write, releaseAt: Math.min(write.completedAt, write.time + LONGEST_REQUEST) + CLOCK_SKEW });
+    this.#hold({
+      write,
+      key: objectKey(write.object),
+      releaseAt: Math.min(write.completedAt, write.time + LONGEST_REQUEST) + CLOCK_SKEW,
+    });
     return true;
   }
 
@@ -64,12 +72,12 @@ export class Sequencer {
     for (let slot = this.#slots[this.#head]; slot && slot.releaseAt < time; slot = this.#slots[this.#head]) {
       this.#head++;
       if (isOrderable(slot.write)) {
-        const key = objectKey(slot.write.object);
+        const { key } = slot;
         const siblings = this.#slotsByObject.get(key);
         siblings?.shift();
         if (siblings?.length === 0) this.#slotsByObject.delete(key);
       }
-      this.#release(slot.write);
+      this.#release(slot.write, slot.key);
     }
     if (this.#head * 2 > this.#slots.length) {
       this.#slots = this.#slots.slice(this.#head);
@@ -87,9 +95,8 @@ export class Sequencer {
 
   #hold(slot: Slot): void {
     this.#slots.push(slot);
-    const { write } = slot;
+    const { write, key } = slot;
     if (!isOrderable(write)) return;
-    const key = objectKey(write.object);
     const siblings = this.#slotsByObject.get(key) ?? [];
     this.#slotsByObject.set(key, siblings);
     let place = slot;

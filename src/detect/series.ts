@@ -8,6 +8,7 @@ export function pushBounded<T>(list: T[], item: T, limit: number): void {
 
 /** Sets `key` as the newest entry, dropping the oldest beyond `limit`. */
 export function setBounded<K, V>(map: Map<K, V>, key: K, value: V, limit: number): void {
+  if (map.size === 1 && map.get(key) === value) return;
   map.delete(key);
   map.set(key, value);
   if (map.size > limit) map.delete(map.keys().next().value as K);
@@ -15,7 +16,10 @@ export function setBounded<K, V>(map: Map<K, V>, key: K, value: V, limit: number
 
 export function countBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, number> {
   const counts = new Map<K, number>();
-  for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
+  for (const item of items) {
+    const key = keyOf(item);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
   return counts;
 }
 

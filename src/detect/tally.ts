@@ -36,9 +36,9 @@ export function addToTally(tally: Tally, step: Step): void {
 }
 
 function rowOf({ writers }: Tally, writer: Writer): Tally['writers'][number] {
-  const ofController = writers.filter((row) => row.writer.key === writer.key);
   const known =
-    ofController.find((row) => row.writer.pod === writer.pod) ?? (writers.length >= WRITERS && ofController.at(-1));
+    writers.find((row) => row.writer.key === writer.key && row.writer.pod === writer.pod) ??
+    (writers.length >= WRITERS && writers.findLast((row) => row.writer.key === writer.key));
   if (known) return known;
   const row = { writer, buckets: [] };
   writers.push(row);

@@ -1,8 +1,9 @@
 import type { Write } from '../audit/write.js';
 import type { Stats } from '../incident/report.js';
 import { resourceName } from '../kubernetes/identity.js';
+import { byObject } from '../memo.js';
 import { isoTime, SECOND } from '../time.js';
-import type { Step } from './step.js';
+import type { Step, Writer } from './step.js';
 
 export type EngineStats = Omit<Stats, 'events' | 'writes' | 'skipped' | 'logBytes' | 'from' | 'to'>;
 
@@ -20,6 +21,8 @@ export interface Traffic {
   ignored: Map<string, number>;
   withoutBodies: Map<string, number>;
   writers: Map<string, Stats['writers'][number]>;
+  earliest: number;
+  latest: number;
   bucketLength: number;
   buckets: Map<number, number>;
 }
@@ -33,6 +36,8 @@ export function emptyTraffic(): Traffic {
     ignored: new Map(),
     withoutBodies: new Map(),
     writers: new Map(),
+    earliest: Number.POSITIVE_INFINITY,
+    latest: 0,
     bucketLength: SECOND,
     buckets: new Map(),
   };
@@ -55,13 +60,24 @@ export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy
     if (step.sight === 'none')
       increment(traffic.withoutBodies, boundedKey(traffic.withoutBodies, resourceName(write.object)));
   }
-  const { manager, username } = write.actor;
-  countWriter(traffic, manager, username.startsWith('system:node:') ? 'system:node:*' : username, 1, write.bytes);
+  countWriter(traffic, listedAs(step.writer), 1, write.bytes);
   countInBucket(traffic, write.time, 1);
 }
 
-function countWriter({ writers }: Traffic, manager: string, username: string, writes: number, bytes: number): void {
-  const key = boundedKey(writers, `${manager}\n${username}`);
+interface ListedWriter {
+  key: string;
+  manager: string;
+  username: string;
+}
+
+const listedAs = byObject(({ manager, username: account }: Writer): ListedWriter => {
+  const username = account.startsWith('system:node:') ? 'system:node:*' : account;
+  return { key: `${manager}\n${username}`, manager, username };
+});
+
+function countWriter({ writers }: Traffic, listed: ListedWriter, writes: number, bytes: number): void {
+  const { manager, username } = listed;
+  const key = boundedKey(writers, listed.key);
   let writer = writers.get(key);
   if (!writer) {
     const names = key === OTHERS ? { manager: OTHERS, username: '' } : { manager, username };
@@ -73,11 +89,15 @@ function countWriter({ writers }: Traffic, manager: string, username: string, wr
 }
 
 function countInBucket(traffic: Traffic, time: number, writes: number): void {
-  const bucket = Math.floor(time / traffic.bucketLength);
-  const isNew = !traffic.buckets.has(bucket);
-  increment(traffic.buckets, bucket, writes);
-  while (isNew && Math.max(...traffic.buckets.keys()) - Math.min(...traffic.buckets.keys()) >= RATE_BUCKETS)
+  traffic.earliest = Math.min(traffic.earliest, time);
+  traffic.latest = Math.max(traffic.latest, time);
+  while (bucketOf(traffic, traffic.latest) - bucketOf(traffic, traffic.earliest) >= RATE_BUCKETS)
     halveResolution(traffic);
+  increment(traffic.buckets, bucketOf(traffic, time), writes);
+}
+
+function bucketOf({ bucketLength }: Traffic, time: number): number {
+  return Math.floor(time / bucketLength);
 }
 
 function halveResolution(traffic: Traffic): void {
@@ -96,8 +116,8 @@ export function addTraffic(total: Traffic, more: Readonly<Traffic>): void {
   for (const [rule, count] of more.ignored) increment(total.ignored, rule, count);
   for (const [resource, count] of more.withoutBodies)
     increment(total.withoutBodies, boundedKey(total.withoutBodies, resource), count);
-  for (const { manager, username, writes, logBytes } of more.writers.values())
-    countWriter(total, manager, username, writes, logBytes);
+  for (const [key, { manager, username, writes, logBytes }] of more.writers)
+    countWriter(total, { key, manager, username }, writes, logBytes);
   while (total.bucketLength < more.bucketLength) halveResolution(total);
   for (const [index, count] of more.buckets) countInBucket(total, index * more.bucketLength, count);
 }
@@ -107,8 +127,8 @@ function largestFirst(counts: Map<string, number>): Record<string, number> {
 }
 
 export function summarise(traffic: Traffic, clusters: string[]): EngineStats {
-  const first = Math.min(...traffic.buckets.keys());
-  const length = Math.max(...traffic.buckets.keys()) - first + 1;
+  const first = bucketOf(traffic, traffic.earliest);
+  const length = bucketOf(traffic, traffic.latest) - first + 1;
   return {
     clusters: clusters.toSorted(),
     duplicates: traffic.duplicates,

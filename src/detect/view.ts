@@ -7,7 +7,7 @@ import { compareVersions } from '../kubernetes/identity.js';
 import { dig, isObject, type JsonObject } from '../kubernetes/json.js';
 import { applyPatch } from '../kubernetes/patch.js';
 
-/** What the log has shown of an object so far. A new object's view is `{}`. */
+/** What the log has shown of an object so far. */
 export interface ObjectView {
   body?: JsonObject;
   /** `body` holds only what patches have set, so an absent field is unknown. */
@@ -37,7 +37,8 @@ export function observe(view: ObjectView, write: Write): Observation {
   if (write.dryRun) return { outcome: 'dry-run', changes: NO_CHANGES };
   if (!isPartOfObject(write.subresource)) return { outcome: 'unknown', changes: NO_CHANGES };
   const isDelete = write.mode === 'delete';
-  if (isDelete || write.verb === 'create' || (write.uid && view.uid && write.uid !== view.uid)) forget(view);
+  if (isDelete || write.verb === 'create' || (write.uid && view.uid && write.uid !== view.uid))
+    Object.assign(view, emptyView());
   if (isDelete) return { outcome: 'changed', changes: NO_CHANGES };
 
   const observation = write.response ? observeResponse(view, write, write.response) : observeRequest(view, write);
@@ -45,8 +46,9 @@ export function observe(view: ObjectView, write: Write): Observation {
   return observation;
 }
 
-function forget(view: ObjectView): void {
-  for (const key of Object.keys(view) as (keyof ObjectView)[]) view[key] = undefined;
+export function emptyView(): ObjectView {
+  const none = undefined;
+  return { body: none, partial: none, uid: none, version: none, basedOn: none, statusUnseen: none, restUnseen: none };
 }
 
 function observeResponse(view: ObjectView, write: Write, response: JsonObject): Observation {
@@ -131,6 +133,9 @@ function replaceBody(view: ObjectView, body: JsonObject, partial: boolean): Fiel
   // Two API versions of one object may spell the same content differently.
   const comparable = view.body && (view.partial || view.body.apiVersion === body.apiVersion);
   const changes = comparable ? diff(view.body, body).filter(isAttributable) : [];
-  Object.assign(view, { body, partial, statusUnseen: false, restUnseen: false });
+  view.body = body;
+  view.partial = partial;
+  view.statusUnseen = false;
+  view.restUnseen = false;
   return changes;
 }

@@ -1,3 +1,5 @@
+import { byObject } from '../memo.js';
+
 /** The deployment tool's unit that an object belongs to. */
 export interface Owner {
   /** `flux` is a Kustomization, `flux-helm` a HelmRelease. */
@@ -47,9 +49,10 @@ const CONTROL_PLANE = new Set([
   'k3s',
 ]);
 
-export function isControlPlane({ userAgent, username }: Actor): boolean {
-  return CONTROL_PLANE.has(programOf(userAgent)) || /^system:(node:|kube-|apiserver$)/.test(username);
-}
+export const isControlPlane = byObject(
+  ({ userAgent, username }: Actor): boolean =>
+    CONTROL_PLANE.has(programOf(userAgent)) || /^system:(node:|kube-|apiserver$)/.test(username),
+);
 
 export function isServiceAccount({ username }: Actor): boolean {
   return username.startsWith('system:serviceaccount:');

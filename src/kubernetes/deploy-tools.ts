@@ -1,3 +1,4 @@
+import { byText } from '../memo.js';
 import type { Owner } from './actor.js';
 import { type Json, textAt } from './json.js';
 
@@ -18,15 +19,16 @@ const MANAGERS: [RegExp, DeployTool][] = [
 ];
 
 /** The tool that applies manifests under this manager name, if it is one. */
-export function deployToolOf(manager: string): DeployTool | undefined {
-  return MANAGERS.find(([pattern]) => pattern.test(manager))?.[1];
-}
+export const deployToolOf = byText(
+  (manager): DeployTool | undefined => MANAGERS.find(([pattern]) => pattern.test(manager))?.[1],
+);
 
 /**
  * The owner that `tool` marked on the object. Ordinary charts set Argo CD's older mark, the instance label, so ask
  * about `argocd` only when Argo CD is known to write the object.
  */
 export function ownerMarkedBy(tool: DeployTool | undefined, object: Json | undefined): Owner | undefined {
+  if (tool === undefined) return undefined;
   const label = (key: string): string | undefined => textAt(object, 'metadata', 'labels', key);
   const annotation = (key: string): string | undefined => textAt(object, 'metadata', 'annotations', key);
   const owner = (marker: Owner['tool'], name?: string, namespace?: string): Owner | undefined =>

@@ -44,12 +44,19 @@ function isListOrNothing(value: Json | undefined): value is Json[] | null | unde
 }
 
 function compareMaps(before: JsonObject, after: JsonObject, path: Segment[], changes: FieldChange[]): void {
-  for (const key of Object.keys(before)) {
+  let unmatched = 0;
+  for (const key in before) {
+    const old = before[key];
+    const current = child(after, key);
+    if (current !== undefined) unmatched--;
+    if (old === current) continue;
     path.push(key);
-    compare(before[key], child(after, key), path, changes);
+    compare(old, current, path, changes);
     path.pop();
   }
-  for (const key of Object.keys(after)) {
+  for (const _ in after) unmatched++;
+  if (unmatched === 0) return;
+  for (const key in after) {
     if (Object.hasOwn(before, key)) continue;
     path.push(key);
     compare(undefined, after[key], path, changes);

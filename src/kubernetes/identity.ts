@@ -1,3 +1,5 @@
+import { byText } from '../memo.js';
+
 /** An object, whatever its API version and UID. `group` and `namespace` are empty when there is none. */
 export interface ObjectId {
   cluster: string;
@@ -31,12 +33,12 @@ export function groupOf(apiVersion: string): string {
 }
 
 /** The plural that Kubernetes' own tooling would generate for a kind. A CRD is free to choose another. */
-export function resourceOfKind(kind: string): string {
+export const resourceOfKind = byText((kind): string => {
   const lower = kind.toLowerCase();
   if (lower === 'endpoints') return lower;
   if (/[^aeiou]y$/.test(lower)) return `${lower.slice(0, -1)}ies`;
   return /(s|x|z|ch|sh)$/.test(lower) ? `${lower}es` : `${lower}s`;
-}
+});
 
 /** Orders resource versions, which are integers of any length. */
 export function compareVersions(a: string, b: string): number {

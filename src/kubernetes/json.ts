@@ -9,7 +9,23 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** An own property, so that keys such as `constructor` and `__proto__` are just keys. */
 export function child(value: Json | undefined, key: string): Json | undefined {
-  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  if (!isObject(value)) return undefined;
+  const member = value[key];
+  // Only these can be inherited, and asking is slow.
+  return (typeof member === 'function' || key === '__proto__') && !Object.hasOwn(value, key) ? undefined : member;
+}
+
+/** Assigns, also to the key `__proto__`. */
+export function setChild(object: JsonObject, key: string, value: Json | undefined): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** A shallow copy. Spreading is several times slower where objects of many shapes pass. */
+export function copyOf(object: JsonObject): JsonObject {
+  const copy: JsonObject = {};
+  for (const key in object) setChild(copy, key, object[key]);
+  return copy;
 }
 
 export function dig(value: Json | undefined, ...keys: string[]): Json | undefined {
@@ -18,10 +34,20 @@ export function dig(value: Json | undefined, ...keys: string[]): Json | undefine
   return current;
 }
 
+export function asText(value: Json | undefined): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+const NO_MEMBERS: Readonly<JsonObject> = Object.freeze({});
+
+/** `membersOf(a.b).c` reads like `dig(a, 'b', 'c')`, and is several times faster where it runs for every write. */
+export function membersOf(value: Json | undefined): Readonly<JsonObject> {
+  return isObject(value) ? value : NO_MEMBERS;
+}
+
 /** The non-empty string under `keys`, if there is one. */
 export function textAt(value: Json | undefined, ...keys: string[]): string | undefined {
-  const found = dig(value, ...keys);
-  return typeof found === 'string' && found !== '' ? found : undefined;
+  return asText(dig(value, ...keys));
 }
 
 export function objectsAt(value: Json | undefined, ...keys: string[]): JsonObject[] {
@@ -42,8 +68,14 @@ export const MAX_DEPTH = 200;
 
 export function isTooDeep(value: JsonObject | Json[], levels = MAX_DEPTH): boolean {
   if (levels === 0) return true;
-  for (const member of Array.isArray(value) ? value : Object.values(value))
+  if (Array.isArray(value)) {
+    for (const item of value) if (typeof item === 'object' && item !== null && isTooDeep(item, levels - 1)) return true;
+    return false;
+  }
+  for (const key in value) {
+    const member = value[key];
     if (typeof member === 'object' && member !== null && isTooDeep(member, levels - 1)) return true;
+  }
   return false;
 }
 
@@ -51,8 +83,13 @@ export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => deepEqual(a[key], child(b, key)));
+  let unmatched = 0;
+  for (const key in a) {
+    if (!deepEqual(a[key], child(b, key))) return false;
+    unmatched++;
+  }
+  for (const _ in b) unmatched--;
+  return unmatched === 0;
 }
 
 /** JSON with sorted keys: equal values give equal text, whichever exporter ordered their keys. */

@@ -1,4 +1,4 @@
-import { child, isObject, type Json, type JsonObject, textAt } from './json.js';
+import { child, isObject, type Json, type JsonObject, membersOf, setChild, textAt } from './json.js';
 import { listKey } from './list-keys.js';
 import { pointerTokens } from './path.js';
 
@@ -15,13 +15,15 @@ export function applyPatch(target: JsonObject, patch: Json, mergeLists: boolean)
 function merge(target: Json | undefined, patch: Json, name: string, mergeLists: boolean): Json {
   if (Array.isArray(patch)) return mergeLists && Array.isArray(target) ? mergeItems(target, patch, name) : patch;
   if (!isObject(patch)) return patch;
-  const members = new Map(isObject(target) && patch.$patch !== 'replace' ? Object.entries(target) : []);
-  for (const [key, value] of Object.entries(patch)) {
-    if (key.startsWith('$') || value === undefined) continue;
-    if (value === null) members.delete(key);
-    else members.set(key, merge(members.get(key), value, key, mergeLists));
+  const base = patch.$patch === 'replace' ? {} : membersOf(target);
+  const merged: JsonObject = {};
+  for (const key in base) if (child(patch, key) !== null || key.startsWith('$')) setChild(merged, key, base[key]);
+  for (const key in patch) {
+    const value = patch[key];
+    if (value === undefined || value === null || key.startsWith('$')) continue;
+    setChild(merged, key, merge(child(base, key), value, key, mergeLists));
   }
-  return Object.fromEntries(members);
+  return merged;
 }
 
 function mergeItems(target: Json[], patch: Json[], name: string): Json[] {

@@ -1,3 +1,4 @@
+import { byText } from '../memo.js';
 import { child, type Json } from './json.js';
 
 /** The item of a list whose `key` has this value, as in `containers[name=app]`. */
@@ -11,11 +12,13 @@ export type FieldPath = readonly Segment[];
 const BARE_KEY = /^[A-Za-z_][A-Za-z0-9_-]*$/;
 const BARE_VALUE = /^[^[\]"\s]+$/;
 
+const formatKey = byText((key) => (BARE_KEY.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`));
+
 export function formatPath(path: FieldPath): string {
   let text = '';
   for (const segment of path) {
     if (typeof segment === 'string') {
-      text += BARE_KEY.test(segment) ? `.${segment}` : `[${JSON.stringify(segment)}]`;
+      text += formatKey(segment);
     } else {
       const value = String(segment.value);
       text += `[${segment.key}=${BARE_VALUE.test(value) ? value : JSON.stringify(value)}]`;

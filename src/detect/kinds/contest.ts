@@ -35,12 +35,18 @@ function toTurns(moves: readonly Move[]): Turn[] {
   const abandoned = new Set<string>();
   let previous: Turn | undefined;
   return moves.map((move, i) => {
+    const { step, before, after, text, likeness } = move;
+    const party = parties[i] as Writer;
     previous = {
-      ...move,
       move,
-      party: parties[i] as Writer,
-      time: move.step.time,
-      isReversal: abandoned.has(move.after),
+      step,
+      before,
+      after,
+      text,
+      likeness,
+      party,
+      time: step.time,
+      isReversal: abandoned.has(after),
       previous,
     };
     abandoned.add(move.before);

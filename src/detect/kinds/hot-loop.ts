@@ -9,7 +9,7 @@ import type { Context, Details, Detector, Finding } from '../finding.js';
 import { type FieldEvidence, isFollower, type Move, toMove } from '../move.js';
 import { recall, remember } from '../objects.js';
 import { gaps, median, pushBounded, setBounded, share } from '../series.js';
-import { type Step, withoutPod } from '../step.js';
+import { laneOf, type Step, withoutPod } from '../step.js';
 import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
 import { requestedBody } from '../view.js';
 import { webhookOver } from './webhook.js';
@@ -35,7 +35,7 @@ export const hotLoop: Detector = {
     const { object, step, settings } = context;
     if (!step.sight || step.verb === 'create' || object.id.resource === 'leases') return undefined;
     if (isControlPlane(step.writer) && !step.mutated) return undefined;
-    const key = `${step.writer.key}\n${step.onStatus}`;
+    const key = laneOf(step);
     const loop: Loop = recall<Loops>(object, NAME)?.get(key) ?? { fields: new Map(), overruled: [] };
     if (!recordFutileChanges(loop, context)) {
       recall<Loops>(object, NAME)?.delete(key);
@@ -138,7 +138,11 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
     parties: [withoutPod(step.writer)],
     steps,
     periods,
-    fields: (patched.length > 0 ? patched : candidates).map((field) => ({ ...field, moves: [...field.moves] })),
+    fields: (patched.length > 0 ? patched : candidates).map(({ path, moves, kept }) => ({
+      path,
+      moves: moves.slice(),
+      kept,
+    })),
     details,
   };
 }

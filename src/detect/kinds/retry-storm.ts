@@ -3,7 +3,7 @@ import { textAt } from '../../kubernetes/json.js';
 import type { Context, Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
 import { countBy, pushBounded, setBounded, share } from '../series.js';
-import { withoutPod } from '../step.js';
+import { laneOf, withoutPod } from '../step.js';
 import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
 
 const NAME = 'retry-storm';
@@ -23,7 +23,7 @@ export const retryStorm: Detector = {
   seesIgnored: true,
   observe({ object, step, write, settings, neighbour }: Context): Finding | undefined {
     // A controller that cannot update the object often manages to record the failure in its status.
-    const key = `${step.writer.key}\n${step.onStatus}`;
+    const key = laneOf(step);
     // Refused creates of a generated name are filed under its prefix.
     const prefix = step.verb === 'create' ? textAt(write.response, 'metadata', 'generateName') : undefined;
     const known = recall<Map<string, Retries>>((prefix && neighbour(prefix)) || object, NAME)?.get(key);

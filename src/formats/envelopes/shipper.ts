@@ -1,4 +1,4 @@
-import { dig, type JsonObject, textAt } from '../../kubernetes/json.js';
+import { asText, dig, type JsonObject, membersOf } from '../../kubernetes/json.js';
 import { readTime } from '../dates.js';
 import type { Envelope } from './envelope.js';
 
@@ -7,11 +7,11 @@ const EVENT_COLUMNS = ['message', 'log', 'line'];
 /** The cluster that a log shipper noted, beside the event's text or among the event's own fields. */
 export function shippedFrom(value: JsonObject): string | undefined {
   return (
-    textAt(value, 'cluster') ??
-    textAt(value, 'cluster_name') ??
-    textAt(value, 'labels', 'cluster') ??
-    textAt(value, 'orchestrator', 'cluster', 'name') ??
-    textAt(value, 'openshift', 'cluster_id')
+    asText(value.cluster) ??
+    asText(value.cluster_name) ??
+    asText(membersOf(value.labels).cluster) ??
+    asText(membersOf(membersOf(value.orchestrator).cluster).name) ??
+    asText(membersOf(value.openshift).cluster_id)
   );
 }
 

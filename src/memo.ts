@@ -1,0 +1,28 @@
+const ENTRIES = 4096;
+const LONGEST_KEY = 512;
+
+/** Remembers what a pure function of a name returns. A log repeats few names, but may hold any number. */
+export function byText<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    let result = known.get(text);
+    if (result !== undefined || known.has(text)) return result as T;
+    result = compute(text);
+    if (known.size >= ENTRIES) known.clear();
+    if (text.length <= LONGEST_KEY) known.set(text, result);
+    return result;
+  };
+}
+
+/** Remembers what a pure function of an unchanging object returns, for as long as the object lives. */
+export function byObject<K extends object, T extends {}>(compute: (key: K) => T): (key: K) => T {
+  const known = new WeakMap<K, T>();
+  return (key) => {
+    let result = known.get(key);
+    if (result === undefined) {
+      result = compute(key);
+      known.set(key, result);
+    }
+    return result;
+  };
+}
