@@ -5,9 +5,9 @@ import type { Situation } from '../diagnose/situation.js';
 import { groupId, incidentId } from '../incident/ids.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
-import { preview } from '../kubernetes/preview.js';
 import { ownersAt } from './compare/claims.js';
 import { comparable } from './compare/comparable.js';
+import { contrast } from './contrast.js';
 import type { Draft } from './findings/draft.js';
 import { abridged } from './notes.js';
 import type { Finding } from './result.js';
@@ -51,14 +51,15 @@ export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): F
     writes: 0,
     object: subject.id,
     places: [...(kind === 'duplicate-resource' ? subject.overridden : []), subject].map(({ place }) => place),
-    fields: fields.slice(0, MAX_FIELDS).map((path) => ({
-      path: formatPath(path),
-      values: versions.map(({ label, redacted }) => ({
+    fields: fields.slice(0, MAX_FIELDS).map((path) => {
+      const texts = contrast(versions.map(({ redacted }) => valueAt(redacted, path)));
+      const values = versions.map(({ label }, index) => ({
         label,
-        text: preview(valueAt(redacted, path)),
+        text: texts[index] as string,
         setBy: settersOf(label, path, draft, subject),
-      })),
-    })),
+      }));
+      return { path: formatPath(path), values };
+    }),
     actors: toScene(situation).parties.map(({ manager, name, owner }) => ({
       manager,
       username: '',

@@ -97,7 +97,7 @@ test('--fail-on critical lets drift through, and --live may be repeated', async 
 
 test.each([
   ['broken YAML', 'a: b\n  c: d', [], /^kubeflap: \(stdin\):\d: not valid YAML.*\n$/],
-  ['a missing dump', TWICE, ['--live', 'none.yaml'], /^kubeflap: cannot read none\.yaml.*\n$/],
+  ['a missing dump', TWICE, ['--live', 'none.yaml'], /^kubeflap: cannot read none\.yaml: no such file or directory\n$/],
   ['standard input twice', TWICE, ['--live', '-'], /^kubeflap: .*standard input.*\n$/],
 ])('%s exits 2', async (_, manifests, args, stderr) => {
   expect(await runCheck(manifests, args)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(stderr) });

@@ -190,3 +190,36 @@ test('secret values appear in no finding', () => {
   expect(result.incidents).toHaveLength(8);
   expect(JSON.stringify(result)).not.toMatch(new RegExp(`hunter|${base64('hunter')}|sealed`));
 });
+
+test('ports that share a number may come in any order, also without managedFields', () => {
+  const [tcp, udp] = ['TCP', 'UDP'].map((protocol) => ({ containerPort: 53, protocol }));
+  const declared = withContainer({ ports: [udp, { containerPort: 53 }] });
+  expect(findings([declared], [withContainer({ ports: [tcp, udp] })])).toEqual([]);
+  expect(findings([declared], [withContainer({ ports: [tcp] })])).toEqual([`drift ${APP}.ports`]);
+});
+
+describe('long values are shown where they differ', () => {
+  const file = (last) => configMap({ conf: `${'# a comment\n'.repeat(30)}${last}` });
+  const rules = [...'abcdef'].map((verb) => rule(verb));
+  const role = (...more) => clusterRole({ rules: [...rules, ...more] });
+  const texts = (...input) => check(...input).incidents[0].fields[0].values.map(({ text }) => text);
+
+  test.each([
+    ['a line of a file', file('size 1'), file('size 2'), ['…"size 1"', '…"size 2"']],
+    [
+      'a changed item',
+      role(rule('x')),
+      role(rule('y')),
+      ['[…{resources: ["pods"], verbs: ["x"]}]', '[…{resources: ["pods"], verbs: ["y"]}]'],
+    ],
+    [
+      'an added item',
+      role(),
+      role(rule('y')),
+      ['6 items', '7 items, of which only here: [{resources: ["pods"], verbs: ["y"]}]'],
+    ],
+  ])('%s', (_, first, second, expected) => {
+    expect(texts([first], [second])).toEqual(expected);
+    expect(texts([first, second])).toEqual(expected);
+  });
+});

@@ -39,3 +39,10 @@ test('a comment stays within what GitHub accepts, and counts the rest', () => {
   const shown = comment.match(/^### /gm).length;
   expect(comment).toContain(`${150 - shown} more findings`);
 });
+
+test('a value that wraps stays beside its label', () => {
+  const words = (word) => `${word} `.repeat(30).trim();
+  const output = text(check([configMap({ a: words('aa') })], [configMap({ a: words('bb') })]));
+  const lines = output.split('\n').filter((line) => /\b(aa|bb)\b/.test(line));
+  expect(lines.map((line) => line.slice(0, 20).trim())).toEqual(['manifest', '', 'live', '']);
+});

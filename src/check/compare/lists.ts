@@ -1,7 +1,7 @@
 import { canonicalText, child, type Json } from '../../kubernetes/json.js';
 import { type Claim, isAssociative, isAtomic } from './claims.js';
 
-/** Lists that the API server replaces whole, but whose order means nothing. */
+/** Lists whose order means nothing, though their items need not have a key. */
 const SETS = new Set([
   'accessModes',
   'add',
@@ -15,6 +15,7 @@ const SETS = new Set([
   'nonResourceURLs',
   'operations',
   'policyTypes',
+  'ports',
   'resourceNames',
   'resources',
   'subjects',

@@ -1,3 +1,4 @@
+import { isReplicas } from '../../diagnose/wording/replicas.js';
 import { deployToolOf, LAST_APPLIED } from '../../kubernetes/deploy-tools.js';
 import { diff } from '../../kubernetes/diff.js';
 import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
@@ -9,7 +10,6 @@ import { isController, isPerson } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
 import type { Draft } from './draft.js';
 
-const REPLICAS = '.spec.replicas';
 const BUILT_IN_GROUP = /^[a-z]*$|(?<!gateway\.networking|snapshot\.storage|autoscaling)\.k8s\.io$/;
 
 export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers: readonly string[]): Draft[] {
@@ -22,7 +22,7 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
     const leftovers = fieldsLeftBy(entry, remaining, live.body, content);
     if (!isPredecessor(entry, leftovers, subject, live)) return [];
     const fields = leftovers.fields.filter(
-      (path) => wasMeant(entry, path, subject, live) && !(isScaled && formatPath(path) === REPLICAS),
+      (path) => wasMeant(entry, path, subject, live) && !(isScaled && isReplicas(path)),
     );
     const paths = leftovers.removable.filter((root) =>
       fields.some((path) => isWithin(formatPath(path), formatPath(root))),

@@ -10,7 +10,7 @@ export interface Entry {
 
 /** Every document of a YAML or JSON text, with lists unpacked. */
 export function parseEntries(file: string, text: string): Entry[] {
-  const yaml = new YamlFile(file, text);
+  const yaml = new YamlFile(file, separateJsonObjects(text));
   let previous = 0;
   return yaml.documents.flatMap(({ value, start, end }) => {
     const source = helmSource(yaml.text.slice(previous, start));
@@ -28,6 +28,11 @@ export function parseEntries(file: string, text: string): Entry[] {
     };
     return unpack(value, start);
   });
+}
+
+/** kubectl also reads JSON objects that follow each other, as `jq` prints them. Every line keeps its number. */
+function separateJsonObjects(text: string): string {
+  return /^\s*\{/.test(text) ? text.replace(/(\}\s*[\r\n])\{/g, '$1--- {') : text;
 }
 
 function helmSource(text: string): string | undefined {

@@ -4,9 +4,8 @@ import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { UsageError } from '../../errors.js';
 import { isObject } from '../../kubernetes/json.js';
+import { explainFileError, STANDARD_INPUT } from '../../sources/find-files.js';
 import { type Entry, parseEntries } from './documents.js';
-
-export const STDIN = '-';
 
 const MANIFEST_FILE = /\.(ya?ml|json)$/i;
 const KUSTOMIZATION_FILE = /^kustomization\.ya?ml$/;
@@ -18,7 +17,7 @@ export async function readManifests(paths: readonly string[]): Promise<Entry[]> 
   const seen = new Set<string>();
   const entries: Entry[][] = [];
   for (const path of paths) {
-    const files = path === STDIN ? [path] : await attempt(path, () => filesAt(path, seen));
+    const files = path === STANDARD_INPUT ? [path] : await attempt(path, () => filesAt(path, seen));
     for (const file of files) {
       const found = parseEntries(nameOf(file), await readText(file));
       refuseUnrendered(file, found);
@@ -35,21 +34,22 @@ export async function readLiveDumps(files: readonly string[]): Promise<Entry[]> 
 }
 
 function nameOf(file: string): string {
-  return file === STDIN ? '(stdin)' : file;
+  return file === STANDARD_INPUT ? '(stdin)' : file;
 }
 
 async function attempt<T>(path: string, read: () => Promise<T>): Promise<T> {
   try {
     return await read();
   } catch (error) {
-    if (error instanceof UsageError) throw error;
+    const explained = explainFileError(nameOf(path), error);
+    if (explained instanceof UsageError) throw explained;
     throw new UsageError(`cannot read ${nameOf(path)}: ${(error as Error).message}`);
   }
 }
 
 function readText(file: string): Promise<string> {
   return attempt(file, async () => {
-    const bytes = file === STDIN ? await buffer(process.stdin) : await readFile(file);
+    const bytes = file === STANDARD_INPUT ? await buffer(process.stdin) : await readFile(file);
     if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text (Windows PowerShell writes UTF-16); save it as UTF-8');
     return new TextDecoder().decode(bytes);
   });

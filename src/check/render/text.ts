@@ -1,7 +1,7 @@
 import { describeObject } from '../../kubernetes/identity.js';
 import { safeCopy, type TerminalOptions } from '../../report/terminal.js';
 import { fieldRows, fixLines, verdict } from '../../report/text/diagnosis.js';
-import { Layout, spaced, widest } from '../../report/text/layout.js';
+import { Layout, spaced } from '../../report/text/layout.js';
 import { type CheckResult, type Finding, formatPlace } from '../result.js';
 import { headline } from './headline.js';
 
@@ -28,15 +28,7 @@ function findingLines(layout: Layout, finding: Finding): string[] {
       ...places.map((place, index) => `${places.length > 1 ? `${index + 1}. ` : ''}${formatPlace(place)}`),
     ],
     layout.wrap(summary),
-    [...fieldRows(layout, withEvenLabels(finding)), ...layout.row('Note', notes)],
+    [...fieldRows(layout, finding), ...layout.row('Note', notes)],
     fixLines(layout, fixes),
   ]);
-}
-
-function withEvenLabels(finding: Finding): Finding {
-  const fields = finding.fields.map(({ path, values }) => {
-    const width = widest(values.map(({ label }) => label));
-    return { path, values: values.map((value) => ({ ...value, label: value.label.padEnd(width) })) };
-  });
-  return { ...finding, fields };
 }

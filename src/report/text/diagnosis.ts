@@ -35,7 +35,8 @@ export function fieldRows(layout: Layout, { fields, actors }: Diagnosis): string
 }
 
 function valueLines(layout: Layout, { values }: ContestedField, actors: readonly IncidentActor[]): string[] {
-  const room = layout.rowWidth - 3;
+  const labelWidth = widest(values.map(({ label }) => label));
+  const room = layout.rowWidth - labelWidth - 2;
   const setters = values.map(({ setBy }) => {
     const names = setBy.map((index) => actors[index]?.name).join(' and ');
     return names && `${layout.style.dim('set by')} ${names}`;
@@ -46,7 +47,7 @@ function valueLines(layout: Layout, { values }: ContestedField, actors: readonly
     const setter = setters[index] ?? '';
     const paragraphs = sideBySide ? [`${pad(text, valueWidth)}  ${setter}`] : [text, setter].filter(Boolean);
     const lines = paragraphs.flatMap((paragraph) => fold(paragraph, room));
-    return hang(`${paintLabel(layout, label)}  `, lines);
+    return hang(`${pad(paintLabel(layout, label), labelWidth)}  `, lines);
   });
 }
 
