@@ -17,7 +17,10 @@ const { version } = createRequire(import.meta.url)('../../package.json') as { ve
 // A reader that has seen enough, such as `head`, is no failure: the command still finishes and sets its exit code.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    if (error.code === 'EPIPE') return;
+    // An uncaught error would exit 1, which means findings.
+    if (stream === process.stdout) process.stderr.write(`kubeflap: cannot write the output: ${error.message}\n`);
+    process.exit(2);
   });
 }
 

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Report } from '../../src/incident/report.js';
 import { withDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
-import { runCli, tempDir } from '../support/cli.js';
+import { CLI, runCli, tempDir } from '../support/cli.js';
 import { aksRow, csv, fight } from '../support/exports.js';
 import { jsonLines } from '../support/log.js';
 
@@ -74,4 +75,14 @@ test('a time range without events gets a warning', async () => {
   const { code, stderr } = await run(['--since', '2026-03-03']);
   expect(code).toBe(0);
   expect(stderr).toContain('all 26 events are outside --since and --until');
+});
+
+test('output that cannot be written exits 2, not 1 as for findings', () => {
+  const file = join(tempDir(), 'report.txt');
+  writeFileSync(file, '');
+  const readOnly = openSync(file, 'r');
+  const { status, stderr } = spawnSync(process.execPath, [CLI, 'analyze'], { input: log, stdio: ['pipe', readOnly] });
+  closeSync(readOnly);
+  expect(status).toBe(2);
+  expect(String(stderr)).toMatch(/^kubeflap: cannot write the output: .*\n$/);
 });
