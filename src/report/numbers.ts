@@ -43,3 +43,7 @@ export function formatTimeRange(from: string, to: string): string {
   if (start === end) return `${start} UTC`;
   return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end} UTC`;
 }
+
+export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
+  return items.reduce((total, item) => total + amount(item), 0);
+}

@@ -2,6 +2,7 @@ import { groupIncidents } from '../incident/group.js';
 import type { Incident } from '../incident/incident.js';
 import type { Report } from '../incident/report.js';
 import { describeObject } from '../kubernetes/identity.js';
+import { examinedNothing } from './examined.js';
 import { plural } from './numbers.js';
 import { safeCopy, type TerminalOptions } from './terminal.js';
 import { coverageLines, readSentence } from './text/coverage.js';
@@ -54,9 +55,9 @@ function openingLines(layout: Layout, { incidents, stats, hidden }: Report): str
   const { bold, dim, green, yellow } = layout.style;
   const elsewhere = `--namespace hid ${plural(hidden ?? 0, 'incident')}. The culprit is often cluster-scoped.`;
   const nothing = hidden ? bold('No incidents in this namespace.') : bold(green('No incidents found.'));
-  const unexamined = stats?.storedWrites === 0 && stats.bodies.examined === 0 && incidents.length === 0;
+  const empty = examinedNothing(stats) ? bold(yellow('No writes to examine.')) : nothing;
   return [
-    incidents.length ? headline(layout, incidents) : unexamined ? bold(yellow('No writes to examine.')) : nothing,
+    incidents.length ? headline(layout, incidents) : empty,
     stats && dim(readSentence(stats)),
     hidden && yellow(elsewhere),
   ].flatMap((sentence) => (sentence ? layout.wrap(sentence) : []));

@@ -67,3 +67,14 @@ test('analyze and incidents show print the same bug report', async () => {
   expect(shown.stdout).toContain('cause `autoscaled-replicas`');
   expect(analyzed.stdout).toContain(shown.stdout);
 });
+
+test('a log without writes is not called healthy', () => {
+  const document = report([]);
+  Object.assign(document.stats, { writes: 0, storedWrites: 0, bodies: { examined: 0, missing: 0 } });
+  expect(renderMarkdown(document)).toMatch(/^No writes to examine\./m);
+});
+
+test('a caution comes before the code that it warns of', () => {
+  const steps = [{ text: 'Run:', code: { language: 'shell', text: 'true' }, caution: 'Mind it.' }];
+  expect(bugReport([{ ...incident(), fixes: [{ title: 'Do', steps }] }])).toMatch(/Mind it\.\s+```shell/);
+});

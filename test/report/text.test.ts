@@ -101,7 +101,7 @@ test('it accounts for the bill and for all it left out', () => {
   for (const expected of [
     '--namespace hid 3 incidents',
     'of log a day, costing 2.59 a month',
-    'A MONTH AT 0.5/GB Incidents 1.7 MB 25% 290 25% 2.59 Unexplained 5.2 MB 75% 870 75% 7.80',
+    'A MONTH AT 0.5/GB Incidents 1.7 MB 25% 290 25% 2.59 The rest 5.2 MB 75% 870 75% 7.80',
     'malformed (2)',
     'leases (1,500)',
     '7 writes seen again',
@@ -111,4 +111,11 @@ test('it accounts for the bill and for all it left out', () => {
     expect(text).toContain(expected);
   }
   expect(render(document)).toContain(`\n${auditPolicyRule}\n`);
+  expect(squeezed({ ...document, hidden: 0 })).toContain('Unexplained 5.2 MB');
+});
+
+test.each([40, 43, 59, 60, 80])('a list of %i columns prints an ID that other commands accept', (width) => {
+  const id = '0123456789abcdef';
+  const [, row] = renderList([{ ...incident(), id }], { colour: false, width }).split('\n');
+  expect(row.split(' ')[0]).toBe(width < 60 ? '01234567' : id);
 });

@@ -24,7 +24,7 @@ export function renderHtml(report: Report): string {
     "base-uri 'none'",
     "form-action 'none'",
   ].join('; ');
-  const fallback = renderMarkdown({ version: 1, incidents: report.incidents.slice(0, INCIDENTS_IN_FALLBACK) });
+  const fallback = renderMarkdown({ ...report, incidents: report.incidents.slice(0, INCIDENTS_IN_FALLBACK) });
   return `${html`<!doctype html>
 <html lang="en">
 <head>

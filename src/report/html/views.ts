@@ -1,13 +1,15 @@
 // What the pages show. The HTML report computes it in the browser; the dashboard asks the server for it.
+
 import type { EngineStats } from '../../detect/engine.js';
 import { groupIncidents } from '../../incident/group.js';
 import type { Incident, Load, Severity } from '../../incident/incident.js';
 import type { Report, Stats } from '../../incident/report.js';
 import { SECOND } from '../../time.js';
+import { sum } from '../numbers.js';
 import { type Axis, axisOver, writesOn } from './activity.js';
 import { applyFilter, type Facet, type Filter, facetValues } from './filter.js';
 
-export const ROWS_PER_PAGE = 50;
+const ROWS_PER_PAGE = 50;
 const CHART_BUCKETS = 90;
 const SPARKLINE_BUCKETS = 30;
 const WRITERS_SHOWN = 6;
@@ -55,10 +57,6 @@ export interface Detail {
   incident: Incident;
   groupSize: number;
   groupBill?: NonNullable<Report['bill']>['groups'][number];
-}
-
-function sum<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
 }
 
 function listing(incidents: readonly Incident[], route: Route, countMuted?: CountMuted): Overview['listing'] {

@@ -1,6 +1,6 @@
 import type { Diagnosis, Fix, FixStep } from '../../incident/incident.js';
 import { describeObject } from '../../kubernetes/identity.js';
-import { blocks, codeBlock, codeSpan, escapeMarkdown, list, section, table } from './syntax.js';
+import { blocks, codeBlock, codeSpan, escapeMarkdown, list, table } from './syntax.js';
 
 /** `ping-pong on deployments.apps shop/web`, for a heading. */
 export function titleMarkdown({ kind, object }: Diagnosis): string {
@@ -47,8 +47,8 @@ export function notesMarkdown({ notes }: Diagnosis): string {
 function stepMarkdown({ text, code, caution }: FixStep): string {
   return blocks(
     escapeMarkdown(text),
-    code && codeBlock(code.text, code.language),
     caution && `> **Caution:** ${escapeMarkdown(caution)}`,
+    code && codeBlock(code.text, code.language),
   );
 }
 
@@ -60,18 +60,5 @@ export function fixesMarkdown(fixes: readonly Fix[]): string {
         list(steps.map(stepMarkdown), 'numbers'),
       ),
     ),
-  );
-}
-
-/** A whole finding without subheadings, under a heading of the given level. */
-export function diagnosisMarkdown(diagnosis: Diagnosis, level = 2): string {
-  return section(
-    level,
-    titleMarkdown(diagnosis),
-    verdictMarkdown(diagnosis),
-    escapeMarkdown(diagnosis.summary),
-    fieldsMarkdown(diagnosis),
-    notesMarkdown(diagnosis),
-    fixesMarkdown(diagnosis.fixes),
   );
 }

@@ -2,6 +2,7 @@ import { groupIncidents } from '../../incident/group.js';
 import type { Incident } from '../../incident/incident.js';
 import type { Report } from '../../incident/report.js';
 import { describeObject } from '../../kubernetes/identity.js';
+import { examinedNothing } from '../examined.js';
 import { formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../numbers.js';
 import { bugReport } from './bug-report.js';
 import { blocks, codeBlock, codeSpan, escapeMarkdown, section, table } from './syntax.js';
@@ -11,10 +12,9 @@ type Group = [Incident, ...Incident[]];
 function scope({ stats, incidents, hidden }: Report, groups: Group[]): string {
   const skipped = Object.values(stats?.skipped ?? {}).reduce((total, count) => total + count, 0);
   const period = stats?.from && stats.to ? `, ${formatTimeRange(stats.from, stats.to)}` : '';
+  const empty = examinedNothing(stats) ? 'No writes to examine.' : 'No incidents.';
   return [
-    incidents.length
-      ? `${plural(incidents.length, 'incident')} in ${plural(groups.length, 'group')}.`
-      : 'No incidents.',
+    incidents.length ? `${plural(incidents.length, 'incident')} in ${plural(groups.length, 'group')}.` : empty,
     hidden && `${formatCount(hidden)} more in other namespaces.`,
     stats && `Read ${plural(stats.events, 'audit event')} with ${plural(stats.writes, 'write')}${period}.`,
     skipped && `Skipped ${plural(skipped, 'record')} that could not be used.`,

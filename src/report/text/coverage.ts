@@ -13,13 +13,14 @@ export function readSentence({ events, writes, logBytes, from, to, clusters }: S
 }
 
 /** The bill, and all that the report leaves out or could not see. */
-export function coverageLines(layout: Layout, { stats, bill, blindSpots }: Report): string[] {
+export function coverageLines(layout: Layout, { stats, bill, blindSpots, hidden }: Report): string[] {
   if (!stats) return [];
   const { skipped, ignored, duplicates, evicted } = stats;
   const rule = blindSpots?.auditPolicyRule;
   const advice = 'On a self-managed API server, put this rule first in the audit policy to log them:';
   return spaced([
-    bill?.groups.length ? billTable(layout, bill) : [],
+    // With --namespace, the last line also holds the hidden incidents.
+    bill?.groups.length ? billTable(layout, bill, hidden ? 'The rest' : 'Unexplained') : [],
     [
       ...skippedRows(layout, skipped),
       ...layout.row('Ignored', breakdown(ignored, 'write')),
@@ -35,7 +36,7 @@ export function skippedRows(layout: Layout, skipped: Stats['skipped']): string[]
   return layout.row('Skipped', breakdown(skipped, 'record'));
 }
 
-function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill): string[] {
+function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill, restName: string): string[] {
   const row = (name: string, lines: readonly BillLine[]): string[] => {
     const total = (key: keyof BillLine): number => lines.reduce((sum, line) => sum + (line[key] ?? 0), 0);
     return [
@@ -48,7 +49,7 @@ function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill): s
   const titles = ['LOG', 'STORED WRITES', `A MONTH AT ${pricePerGB}/GB`];
   return layout.table(
     [{ title: 'BILL' }, ...titles.map((title) => ({ title, alignRight: true }))],
-    [row('Incidents', groups), row('Unexplained', [unexplained])],
+    [row('Incidents', groups), row(restName, [unexplained])],
   );
 }
 

@@ -4,7 +4,7 @@ import type { Bill } from '../../incident/report.js';
 import { describeObject } from '../../kubernetes/identity.js';
 import { formatDuration, SECOND } from '../../time.js';
 import { recount } from '../effects.js';
-import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural } from '../numbers.js';
+import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural, sum } from '../numbers.js';
 import { actorRows, fieldRows, fixLines, verdict } from './diagnosis.js';
 import { type Layout, spaced, widest } from './layout.js';
 import { activityLine, turnLines } from './timeline.js';
@@ -64,10 +64,6 @@ function objectLines(layout: Layout, objects: readonly string[]): string[] {
   const lines = shown.flatMap((name) => layout.wrap(layout.style.bold(name)));
   const rest = objects.length - shown.length;
   return rest ? [...lines, `and ${formatCount(rest)} more objects`] : lines;
-}
-
-function sum(group: readonly Incident[], amount: (incident: Incident) => number): number {
-  return group.reduce((total, incident) => total + amount(incident), 0);
 }
 
 function pace(group: Group): string {

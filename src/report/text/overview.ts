@@ -9,6 +9,8 @@ import { type Column, type Layout, shorten, widest } from './layout.js';
 
 const MIN_RESOURCE_WIDTH = 12;
 const WIDE_LIST = 120;
+const NARROW_LIST = 60;
+const SHORT_ID_LENGTH = 8;
 const KIND_COLUMN: Column = { title: 'KIND', minWidth: 14, dropOrder: 4 };
 
 /** `26 incidents in 22 groups: 2 critical, 24 warning (1 resolved)` */
@@ -66,7 +68,8 @@ export function listLines(layout: Layout, incidents: readonly Incident[]): strin
   const showCluster = new Set(incidents.map(({ object }) => object.cluster)).size > 1;
   const showStatus = layout.width >= WIDE_LIST;
   const rows = incidents.map((incident) => [
-    incident.id,
+    // The start of an ID still names the incident to other commands; one cut in its middle would not.
+    layout.width < NARROW_LIST ? incident.id.slice(0, SHORT_ID_LENGTH) : incident.id,
     incident.status === 'resolved' && !showStatus ? 'resolved' : incident.severity,
     showStatus ? incident.status : '',
     kindCell(incident),

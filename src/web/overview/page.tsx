@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { examinedNothing } from '../../report/examined.js';
 import type { Overview } from '../../report/html/views.js';
 import { formatBytes, formatCount, formatShare, plural } from '../../report/numbers.js';
 import { Card, Tile } from '../parts/card.js';
@@ -8,11 +9,12 @@ import type { Route } from '../route.js';
 import { Coverage } from './coverage.js';
 import { Listing } from './listing.js';
 
-function headline({ openGroups, incidents }: Overview): string {
+function headline({ openGroups, incidents, stats }: Overview): string {
   const urgent = openGroups.critical + openGroups.warning;
   if (urgent > 0) return `${plural(urgent, 'problem needs', 'problems need')} attention`;
   if (incidents.open > 0) return 'Nothing urgent';
-  return incidents.total > 0 ? 'Every incident has ended' : 'No incidents';
+  if (incidents.total > 0) return 'Every incident has ended';
+  return examinedNothing(stats) ? 'No writes to examine' : 'No incidents';
 }
 
 function Tiles({ overview }: { overview: Overview }): JSX.Element {
