@@ -23,8 +23,8 @@ const QUOTED_DATA = /[{=]|value: /i;
 const TOOL_MARK = /^(argocd\.argoproj\.io|(meta\.)?helm\.sh|kustomize\.toolkit\.fluxcd\.io|cert-manager\.io)\//;
 
 const isEnvironmentKey = byText((key) => ENVIRONMENT_KEY.test(key));
+const isMessageKey = byText((key) => MESSAGE_KEY.test(key));
 const isSecretKey = byText((key) => CREDENTIAL_KEY.test(key) || MANIFEST_COPY_KEY.test(key));
-const isSecretText = byText((text) => SECRET_TEXT.test(text));
 
 const CACHE_ENTRIES = 20_000;
 const CACHED_LENGTH = 4096;
@@ -138,5 +138,5 @@ function isSecretValue(value: string | number | boolean, key: string, place: Pla
   if (value === '' || key === '$patch') return false;
   if (place === 'secret' || place === 'base64' || place === 'variable') return true;
   if (typeof value !== 'string') return false;
-  return isSecretKey(key) || isSecretText(value) || (MESSAGE_KEY.test(key) && QUOTED_DATA.test(value));
+  return isSecretKey(key) || SECRET_TEXT.test(value) || (isMessageKey(key) && QUOTED_DATA.test(value));
 }

@@ -127,10 +127,13 @@ export function extendEpisode(episode: Episode, object: TrackedObject, finding: 
   absorb(episode, object, finding);
   // A newcomer's writes, and writes to children, have not passed through `noteWrite`.
   const latest = finding.steps.at(-1);
-  const isNew = (step: Step): boolean =>
-    step === latest || (step.time >= episode.firstSeen && !areAmong([step.writer], previousParties));
   const steps = episode.unconfirmed;
-  for (const step of finding.steps) if (isNew(step) && !steps.includes(step)) steps.push(step);
+  let regular: Writer | undefined;
+  for (const step of finding.steps) {
+    if (step.writer !== regular && areAmong([step.writer], previousParties)) regular = step.writer;
+    const isNew = step === latest || (step.writer !== regular && step.time >= episode.firstSeen);
+    if (isNew && !steps.includes(step)) steps.push(step);
+  }
   if (steps.length > 1) steps.sort((a, b) => a.time - b.time);
   for (const step of steps) countOwn(episode, step);
   episode.unconfirmed = [];

@@ -3,6 +3,7 @@ import { readCutEvent } from './cut-event.js';
 import { JsonDocument, type Position } from './json-document.js';
 import { findJson, whyWithoutJson } from './line-prefix.js';
 import type { LineReader } from './lines.js';
+import { timeOfPassiveEvent } from './native-lines.js';
 import { atLine, type Origin, type RecordSink, type SkipReason, within } from './sink.js';
 import { unwrap } from './unwrap.js';
 
@@ -62,6 +63,11 @@ export class JsonLog implements LineReader {
     const text = bytes.toString();
     if (this.#damagedIndent !== undefined && ONLY_CLOSERS.test(text)) return;
     this.#damagedIndent = undefined;
+    const time = ended && this.#sink.passive ? timeOfPassiveEvent(text) : undefined;
+    if (time !== undefined) {
+      this.#sink.passive?.(time, text.endsWith('\r') ? bytes.length - 1 : bytes.length);
+      return;
+    }
     const sink = atLine(this.#sink, this.#position.line);
     const found = findJson(text);
     if (!found) {

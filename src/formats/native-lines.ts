@@ -18,7 +18,10 @@ const WRITE_HEAD = new RegExp(
     String.raw`,"objectRef":\{"resource":"([\w.-]+)"(?:,"namespace":"([\w.-]+)"|(?!,"namespace"))`,
   'y',
 );
-const TAIL = new RegExp(String.raw`${TEXT},"stageTimestamp":${TEXT}(?:,"annotations":${mapOf(TEXT)})?\}\r?\n`, 'y');
+const TAIL = new RegExp(
+  String.raw`${TEXT},"stageTimestamp":${TEXT}(?:,"annotations":${mapOf(TEXT)})?\}\r?(?:\n|$)`,
+  'y',
+);
 
 // A search is fastest when it starts with a letter that is rare in a log, as capitals are.
 const RECEIVED = 'ReceivedTimestamp":';
@@ -38,29 +41,30 @@ export class NativeLines {
   readonly #text: string;
   #nextOpening = -1;
 
-  /** `text` is whole lines, with one character for each byte. Ask about them in order. */
+  /** `text` is whole lines. Ask about them in order. */
   constructor(text: string) {
     this.#text = text;
   }
 
   /** `passive` is any event but a completed write. Undefined says nothing about the line, which must be parsed. */
   recognise(start: number, lineFeed: number): 'passive' | 'write' | undefined {
-    const text = this.#text;
-    this.end = text[lineFeed - 1] === '\r' ? lineFeed - 1 : lineFeed;
-    if (text[this.end - 1] !== '}') return undefined;
-    PASSIVE_HEAD.lastIndex = start;
-    if (PASSIVE_HEAD.test(text)) {
-      const from = PASSIVE_HEAD.lastIndex;
-      const mayHaveBodies = text[start + OPENING.length + 'Request'.length] === 'R';
-      const hasTime = mayHaveBodies ? this.#readTail(from) : this.#readTime(text.indexOf(RECEIVED, from));
-      return hasTime && this.#isAlone(from) ? 'passive' : undefined;
-    }
+    if (this.isPassive(start, lineFeed)) return 'passive';
     WRITE_HEAD.lastIndex = start;
-    const head = WRITE_HEAD.exec(text);
+    const head = WRITE_HEAD.exec(this.#text);
     if (!head) return undefined;
     this.resource = head[1] ?? '';
     this.namespace = head[2] ?? '';
     return this.#readTail(WRITE_HEAD.lastIndex) && this.#isAlone(WRITE_HEAD.lastIndex) ? 'write' : undefined;
+  }
+
+  isPassive(start: number, lineFeed: number): boolean {
+    const text = this.#text;
+    this.end = text[lineFeed - 1] === '\r' ? lineFeed - 1 : lineFeed;
+    PASSIVE_HEAD.lastIndex = start;
+    if (text[this.end - 1] !== '}' || !PASSIVE_HEAD.test(text)) return false;
+    const from = PASSIVE_HEAD.lastIndex;
+    const mayHaveBodies = text[start + OPENING.length + 'Request'.length] === 'R';
+    return (mayHaveBodies ? this.#readTail(from) : this.#readTime(text.indexOf(RECEIVED, from))) && this.#isAlone(from);
   }
 
   /** The event's own timestamps follow its bodies, which may have members of the same name. */
@@ -81,4 +85,10 @@ export class NativeLines {
     if (this.#nextOpening < from) this.#nextOpening = this.#text.indexOf(OPENING_REST, from) >>> 0;
     return this.#nextOpening > this.end;
   }
+}
+
+/** The time of the event in `line`, if it is recognised as no completed write. */
+export function timeOfPassiveEvent(line: string): number | undefined {
+  const native = new NativeLines(line);
+  return native.isPassive(0, line.length) ? native.time : undefined;
 }

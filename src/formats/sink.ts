@@ -25,6 +25,8 @@ export type DecodedRecord = AuditRecord & Origin;
 /** Receives whatever a decoder finds. It is never given the text that was skipped, which may hold secrets. */
 export interface RecordSink {
   record(record: DecodedRecord): void;
+  /** Spares the parsing of an event that is no completed write, where its line shows that much. */
+  passive?(time: number, bytes: number): void;
   /** `line` is where the skipped input starts, counted from 1. */
   skip(reason: SkipReason, line?: number): void;
   /** Something that the user should know, although nothing was skipped. */

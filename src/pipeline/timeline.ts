@@ -24,6 +24,7 @@ export async function readTimeline(
         const write = intake.accept(record);
         if (write && (options.keep?.(write) ?? true)) sorter.add(write);
       },
+      passive: (time, bytes) => intake.count(false, time, bytes),
       skip: (reason) => intake.skip(reason),
     });
     let consumed = 0;

@@ -3,7 +3,7 @@ import { compareWrites, type Write } from '../audit/write.js';
 import { type Block, SpillFile } from './spill-file.js';
 
 // Counted in bytes of audit events, which take about twice that much heap once parsed.
-const MEMORY_BYTES = Math.min(128 << 20, getHeapStatistics().heap_size_limit / 12);
+const MEMORY_BYTES = Math.min(48 << 20, getHeapStatistics().heap_size_limit / 12);
 const BLOCK_CHARACTERS = 1 << 17;
 
 function* mergeTwo(left: Iterator<Write>, right: Iterable<Write>): Generator<Write> {

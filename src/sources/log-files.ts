@@ -72,6 +72,12 @@ class Reading {
         this.events++;
         this.#sink.record(this.#clusters.qualify(record));
       },
+      ...(this.#sink.passive && {
+        passive: (time, bytes) => {
+          this.events++;
+          this.#sink.passive?.(time, bytes);
+        },
+      }),
       skip: (reason, line) => {
         const problem = `${name}:${line}: ${SKIP_REASONS[reason]}`;
         if (reason === 'ambiguous-date')

@@ -11,6 +11,7 @@ import { runCli, tempDir } from '../support/cli.js';
 import { controller, jsonLines, object, play, START } from '../support/log.js';
 
 const settings = DetectionSettings.parse({});
+/** It also has every read parsed. */
 const GENERAL = { ...PARALLEL_LIMITS, fewestBytes: Number.POSITIVE_INFINITY };
 const ALWAYS = { ...PARALLEL_LIMITS, fewestBytes: 0, rangeBytes: 5000, threads: 1 };
 const DECOY = {
@@ -81,7 +82,8 @@ function save(folder, files) {
 
 async function run(paths, limits, options = {}) {
   const warnings = [];
-  const source = logFiles(paths, { onWarning: (message) => warnings.push(message) });
+  const files = logFiles(paths, { onWarning: (message) => warnings.push(message) });
+  const source = limits === GENERAL ? (sink) => files({ ...sink, passive: undefined }) : files;
   return { report: await analyzeSource(source, { settings, limits, ...options }), warnings: warnings.sort() };
 }
 
@@ -112,7 +114,9 @@ describe('the two passes over large files', () => {
         folder,
         [lines.slice(0, split), lines.slice(split)].map((part) => part.join('\n') + ending),
       );
-      expect(await run(paths, { ...ALWAYS, rangeBytes }, options)).toEqual(await run(paths, GENERAL, options));
+      const expected = await run(paths, GENERAL, options);
+      expect(await run(paths, { ...ALWAYS, rangeBytes }, options)).toEqual(expected);
+      expect(await run(paths, PARALLEL_LIMITS, options)).toEqual(expected);
     });
     await fc.assert(property, { seed: 9, numRuns: 40 });
     expect(outcomes().filter(Boolean).length).toBeGreaterThan(30);

@@ -142,9 +142,11 @@ function periodsOfValues(turns: readonly Turn[]): number[] {
 
 function timesBetween(turns: readonly Turn[], keyOf: (turn: Turn) => unknown): number[] {
   const lastTime = new Map<unknown, number>();
-  return turns.flatMap((turn) => {
+  const times: number[] = [];
+  for (const turn of turns) {
     const earlier = lastTime.get(keyOf(turn));
     lastTime.set(keyOf(turn), turn.time);
-    return earlier === undefined ? [] : [turn.time - earlier];
-  });
+    if (earlier !== undefined) times.push(turn.time - earlier);
+  }
+  return times;
 }
