@@ -1,4 +1,5 @@
 # A demonstration: `docker compose up --build` publishes the demo log to Kafka, and kubeflap reports its fights.
+# `docker compose --profile fleet up --build collector` does the same with a fleet; see docs/fleet.md.
 name: kubeflap
 
 services:
@@ -13,6 +14,8 @@ services:
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
       KAFKA_NUM_PARTITIONS: 3
     healthcheck:
@@ -48,5 +51,43 @@ services:
     tmpfs: /tmp
     restart: unless-stopped
 
+  reader:
+    <<: &fleet
+      profiles: [fleet]
+      build: .
+      read_only: true
+      tmpfs: /tmp
+      restart: unless-stopped
+    depends_on:
+      publish-demo: { condition: service_completed_successfully }
+    command: tail --pipeline /pipelines/fleet-reader.yaml --from-beginning
+    environment:
+      KUBEFLAP_HASH_KEY: ${KUBEFLAP_HASH_KEY:-for-the-demo-log-only}
+    volumes:
+      - ./pipelines:/pipelines:ro
+      - reader-data:/data
+
+  detector:
+    <<: *fleet
+    depends_on:
+      kafka: { condition: service_healthy }
+    command: tail --pipeline /pipelines/fleet-detector.yaml
+    volumes:
+      - ./pipelines:/pipelines:ro
+    deploy:
+      replicas: 3
+
+  collector:
+    <<: *fleet
+    depends_on: [reader, detector]
+    command: tail --pipeline /pipelines/fleet-collector.yaml --from-beginning --listen 0.0.0.0:9464
+    ports:
+      - 127.0.0.1:9465:9464
+    volumes:
+      - ./pipelines:/pipelines:ro
+      - collector-data:/data
+
 volumes:
   data:
+  reader-data:
+  collector-data:

@@ -57,7 +57,7 @@ export function tailSettings(files: string[], flags: TailFlags): PipelineSetting
   refuseStrayFlags(files, flags);
   const pipeline = flags.pipeline ? loadYamlFile(flags.pipeline, PipelineSettings) : PipelineSettings.parse({});
   const sources = [...pipeline.sources, ...sourcesOfFlags(files, flags)];
-  if (sources.length === 0) {
+  if (sources.length === 0 && (pipeline.fleet?.role ?? 'reader') === 'reader') {
     throw new UsageError('nothing to read. Give a FILE, --kafka, --eks, --aks, or a --pipeline that has sources.');
   }
   return {

@@ -49,8 +49,12 @@ async function runTail(files: string[], flags: TailFlags): Promise<void> {
   );
   // Node would print these as plain text among the JSON lines.
   process.removeAllListeners('warning').on('warning', ({ name, message }) => log.warn({ name }, message));
+  const { fleet } = settings;
+  const run: typeof tail = fleet
+    ? async (options) => (await import('../fleet/run.js')).runFleetRole(fleet, options)
+    : tail;
   try {
-    await tail({
+    await run({
       settings,
       database: settings.database ?? DEFAULT_DATABASE_PATH,
       start: flags.fromBeginning ? 'beginning' : (flags.since ?? 'end'),

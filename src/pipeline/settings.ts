@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AlertSettings } from '../alerts/settings.js';
 import { DetectionSettings } from '../detect/settings.js';
+import { FleetSettings } from '../fleet/settings.js';
 import { SourceSettings } from '../sources/registry.js';
 import { ListenAddress } from './listen-address.js';
 
@@ -8,6 +9,7 @@ export const PipelineSettings = z.strictObject({
   sources: z.array(SourceSettings).default([]),
   detection: DetectionSettings.prefault({}),
   alerts: AlertSettings.prefault({}),
+  fleet: FleetSettings.optional(),
   database: z.string().min(1).optional().describe('The SQLite file. By default, kubeflap.db in the working folder.'),
   listen: ListenAddress.optional().describe('Where to serve /healthz, /readyz and /metrics, as HOST:PORT.'),
   retentionDays: z

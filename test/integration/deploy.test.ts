@@ -13,6 +13,14 @@ test('Docker Compose accepts docker-compose.yml', async () => {
   const { services } = JSON.parse(await run(join(bin, 'docker-compose'), ['config', '--format', 'json']));
   expect(Object.keys(services)).toEqual(['kafka', 'kubeflap', 'publish-demo']);
   expect(services.kubeflap.ports).toMatchObject([{ host_ip: '127.0.0.1' }]);
+
+  const withFleet = await run(join(bin, 'docker-compose'), ['--profile', 'fleet', 'config', '--format', 'json']);
+  for (const role of ['reader', 'detector', 'collector']) {
+    const { command, volumes } = JSON.parse(withFleet).services[role];
+    const { source, target } = volumes.find(({ type }) => type === 'bind');
+    const pipeline = command[command.indexOf('--pipeline') + 1].replace(target, source);
+    expect(tailSettings([], { pipeline }).fleet).toMatchObject({ role, brokers: ['kafka:9092'] });
+  }
 });
 
 test('an API server accepts the manifest under the restricted Pod Security level, and tail its pipeline', async () => {

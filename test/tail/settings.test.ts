@@ -24,7 +24,8 @@ function fromYaml(text: string) {
 }
 
 test.each(readdirSync('pipelines'))('pipelines/%s is valid', (file) => {
-  expect(tailSettings([], { pipeline: join('pipelines', file) }).sources.length).toBeGreaterThan(0);
+  const { sources, fleet } = tailSettings([], { pipeline: join('pipelines', file) });
+  expect(fleet ?? sources[0]).toBeDefined();
 });
 
 test.each([

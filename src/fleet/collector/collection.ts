@@ -1,0 +1,113 @@
+import type { IncidentUpdates } from '../../detect/engine.js';
+import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
+import { Incident } from '../../incident/incident.js';
+import type { IncidentKeeper } from '../../pipeline/live/incident-keeper.js';
+import type { Transition } from '../../pipeline/live/transitions.js';
+import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
+import { type Database, inTransaction } from '../../store/database.js';
+import { type SourceStatus, saveSources } from '../../store/sources.js';
+import { saveTraffic } from '../../store/traffic.js';
+import type { Page } from '../broker.js';
+import { Inbox } from '../framing.js';
+import { fromPlainTraffic, type Progress, ToCollector } from '../messages.js';
+import type { CollectorSettings } from '../settings.js';
+import { FORGET_AFTER, fleetStatuses, type Heard, type Hearing } from './health.js';
+
+/** What the collector has read, saved in one transaction with the offsets that it has read up to. */
+export class Collection {
+  readonly #part: string;
+  readonly #inboxes: Inbox<ToCollector>[];
+  readonly #hearing: Hearing;
+  readonly #changed = new Set<number>();
+  readonly #updates: IncidentUpdates[] = [];
+
+  constructor(
+    private readonly db: Database,
+    private readonly keeper: IncidentKeeper,
+    { topicPrefix, partitions, silenceSeconds }: CollectorSettings,
+    now: number,
+  ) {
+    this.#part = `fleet/collector/${topicPrefix}`;
+    const saved = new Map(readCheckpoint(db, this.#part));
+    const load = <T>(key: string): T | undefined => JSON.parse(saved.get(key) ?? 'null') ?? undefined;
+    this.#inboxes = Array.from({ length: partitions }, (_, id) => new Inbox(ToCollector, load(`place/${id}`)));
+    this.#hearing = {
+      readers: new Map(load<[string, Heard<SourceStatus[]>][]>('readers')),
+      partitions: this.#inboxes.map((_, id) => load<Heard<Progress>>(`progress/${id}`)),
+      skipped: this.#inboxes.map(({ place }) => place.skipped),
+      startedAt: now,
+      listeningSince: now,
+      error: null,
+      silenceSeconds,
+    };
+  }
+
+  offset(partition: number): number {
+    return this.#inboxes[partition]?.place.offset ?? 0;
+  }
+
+  take(partition: number, page: Page, now: number): void {
+    const inbox = this.#inboxes[partition];
+    if (!inbox || page.next === inbox.place.offset) return;
+    this.#changed.add(partition);
+    inbox.take(page, (message) => {
+      if (message.type === 'health') {
+        this.#hearing.readers.set(message.reader, { at: now, report: message.sources });
+        return;
+      }
+      const incidents = message.incidents.filter((one): one is Incident => Incident.safeParse(one).success);
+      if (incidents.length < message.incidents.length)
+        inbox.skip('malformed', message.incidents.length - incidents.length);
+      if (incidents.length + message.withdrawn.length > 0)
+        this.#updates.push({ incidents, withdrawn: message.withdrawn });
+      this.#hearing.partitions[partition] = { at: now, report: message.progress };
+    });
+  }
+
+  /** Tells whether the collector can read, which it must before it blames anyone for being silent. */
+  listening({ isReady, error }: { isReady: boolean; error: string | null }, now: number): void {
+    if (!isReady) this.#hearing.listeningSince = now;
+    this.#hearing.error = error && `the collector cannot read the incidents topic: ${error}`;
+  }
+
+  statuses(now: number): SourceStatus[] {
+    return fleetStatuses(this.#hearing, now);
+  }
+
+  /** After a failure, memory is ahead of the database, so the process must end without another attempt. */
+  save(now: number, { stopped }: { stopped: boolean }): Transition[] {
+    const { readers } = this.#hearing;
+    for (const [name, { at }] of readers) if (now - at > FORGET_AFTER) readers.delete(name);
+    return inTransaction(this.db, () => {
+      const statuses = this.statuses(now);
+      saveSources(this.db, stopped ? statuses.map((status) => ({ ...status, state: 'stopped' })) : statuses);
+      const news = this.#updates.splice(0).flatMap((updates) => this.keeper.store(updates));
+      if (this.#changed.size > 0) this.#saveProgress();
+      return news;
+    });
+  }
+
+  #saveProgress(): void {
+    const { readers, partitions } = this.#hearing;
+    const changes = [...this.#changed].flatMap((id): [string, unknown][] => [
+      [`place/${id}`, this.#inboxes[id]?.place],
+      [`progress/${id}`, partitions[id] ?? null],
+    ]);
+    changes.push(['readers', [...readers]]);
+    this.#changed.clear();
+    writeCheckpoint(
+      this.db,
+      this.#part,
+      changes.map(([key, value]) => [key, JSON.stringify(value)]),
+    );
+
+    const traffic = emptyTraffic();
+    const clocks = new Map<string, number>();
+    for (const report of partitions.flatMap((heard) => heard?.report ?? [])) {
+      addTraffic(traffic, fromPlainTraffic(report.traffic));
+      for (const [cluster, clock] of report.clocks) clocks.set(cluster, Math.max(clock, clocks.get(cluster) ?? 0));
+    }
+    saveTraffic(this.db, summarise(traffic, [...clocks.keys()]));
+    this.keeper.expire(clocks);
+  }
+}

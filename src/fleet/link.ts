@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { UsageError } from '../errors.js';
+import { supervise } from '../pipeline/live/supervisor.js';
+import { firstAttempts, type TailOptions } from '../pipeline/live/tail.js';
+import { KafkaRefusal } from '../sources/kafka/client.js';
+import { rest } from '../sources/live.js';
+import { SECOND } from '../time.js';
+import type { FleetBroker } from './broker.js';
+import { connectFleet } from './kafkajs/client.js';
+import type { FleetSettings } from './settings.js';
+
+const PARTING_PATIENCE = 10 * SECOND;
+
+/** Whether something that is tried again and again is working. */
+export class Attempts {
+  error: string | null = null;
+  hasWorked = false;
+
+  constructor(readonly source: { name: string }) {}
+
+  get isReady(): boolean {
+    return this.hasWorked && this.error === null;
+  }
+
+  working(): void {
+    this.hasWorked = true;
+    this.error = null;
+  }
+
+  failing(message: string): void {
+    this.error = message;
+  }
+}
+
+/** A role's connection to the fleet's brokers. */
+export class Link extends Attempts {
+  constructor(
+    private readonly fleet: FleetSettings,
+    private readonly options: TailOptions,
+  ) {
+    super({ name: 'fleet' });
+  }
+
+  /**
+   * Runs `work` until `signal` aborts, on a new connection after each failure. Rejects only with a `UsageError`.
+   * The signal that `work` gets also aborts when its connection is given up.
+   */
+  keep(work: (broker: FleetBroker, signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const attempt = async (): Promise<void> => {
+      const broker = await connectFleet(this.fleet);
+      const ended = new AbortController();
+      const working = broker.prepareTopics().then(() => work(broker, AbortSignal.any([signal, ended.signal])));
+      try {
+        // A request cannot be interrupted, and must not hold up a shutdown for long.
+        if (!signal.aborted) await Promise.race([working, once(signal, 'abort', { signal: ended.signal })]);
+        await Promise.race([working, rest(this.isReady ? PARTING_PATIENCE : 0, ended.signal)]);
+      } catch (error) {
+        throw error instanceof KafkaRefusal && !this.hasWorked ? new UsageError(error.message) : error;
+      } finally {
+        ended.abort();
+        await broker.close();
+      }
+    };
+    return supervise(attempt, {
+      log: this.options.log,
+      complaint: "cannot use the fleet's brokers",
+      monitor: this,
+      firstAttempts: firstAttempts(this.options),
+      signal,
+    });
+  }
+}

@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import type { Write } from '../../audit/write.js';
+import { shardKey } from '../../kubernetes/identity.js';
+import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
+import type { Database } from '../../store/database.js';
+import type { ClockMark } from '../messages.js';
+import { Outbox } from './outbox.js';
+
+const PART = 'fleet/reader';
+
+interface Saved {
+  sender: string;
+  marks: ClockMark[];
+}
+
+/** Turns a reader's ordered writes, and the clocks of their clusters, into messages in its outbox. */
+export class Relay {
+  readonly outbox: Outbox;
+  readonly #sender: string;
+  readonly #marks: Map<string, ClockMark>;
+  readonly #moved = new Set<ClockMark>();
+
+  constructor(private readonly db: Database) {
+    const text = new Map(readCheckpoint(db, PART)).get('relay');
+    const saved: Saved = text ? JSON.parse(text) : { sender: randomBytes(6).toString('base64url'), marks: [] };
+    this.outbox = new Outbox(db);
+    this.#sender = saved.sender;
+    this.#marks = new Map(saved.marks.map((mark) => [mark.cluster, mark]));
+  }
+
+  push(write: Write): void {
+    const { cluster } = write.object;
+    const mark = this.#marks.get(cluster) ?? { cluster, until: 0, latest: 0, quiet: false };
+    this.#marks.set(cluster, mark);
+    mark.latest = write.time;
+    this.#moved.add(mark);
+    this.outbox.add({ type: 'write', sender: this.#sender, write }, shardKey(write.object));
+  }
+
+  advance(cluster: string, until: number, quiet: boolean): void {
+    const mark = this.#marks.get(cluster);
+    if (mark && (mark.until !== until || (quiet && !mark.quiet)))
+      this.#moved.add(Object.assign(mark, { until, quiet }));
+  }
+
+  /** Call it inside the transaction that saves the cursors. */
+  save(): void {
+    if (this.#moved.size === 0) return;
+    this.outbox.add({ type: 'clock', marks: [...this.#moved] });
+    this.#moved.clear();
+    this.outbox.save();
+    const saved: Saved = { sender: this.#sender, marks: [...this.#marks.values()] };
+    writeCheckpoint(this.db, PART, [['relay', JSON.stringify(saved)]]);
+  }
+}
