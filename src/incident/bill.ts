@@ -15,10 +15,12 @@ function total(loads: readonly Load[]): Load {
 
 /** Splits the log's bytes and stored writes between the groups, with their effects, and everything else. */
 export function drawUpBill(incidents: readonly Incident[], stats: Stats, pricePerGB?: number): Bill {
+  // Overlapping exports repeat events that were logged once. Reads are taken to repeat as often as writes.
+  const logBytes = Math.round(stats.logBytes * (1 - stats.duplicates / Math.max(1, stats.writes)));
   const shareOf = (part: number, whole: number): number => (whole > 0 ? Math.min(1, part / whole) : 0);
   const line = (load: Load, bytesPerDay: number): BillLine => ({
     ...load,
-    logShare: shareOf(load.logBytes, stats.logBytes),
+    logShare: shareOf(load.logBytes, logBytes),
     storedWriteShare: shareOf(load.storedWrites, stats.storedWrites),
     ...(pricePerGB !== undefined && { pricePerMonth: (bytesPerDay * DAYS_PER_MONTH * pricePerGB) / BYTES_PER_GB }),
   });
@@ -30,7 +32,7 @@ export function drawUpBill(incidents: readonly Incident[], stats: Stats, pricePe
   const explained = total(groups);
   const rest = {
     storedWrites: Math.max(0, stats.storedWrites - explained.storedWrites),
-    logBytes: Math.max(0, stats.logBytes - explained.logBytes),
+    logBytes: Math.max(0, logBytes - explained.logBytes),
   };
   const days = stats.from && stats.to ? (Date.parse(stats.to) - Date.parse(stats.from)) / DAY : 0;
   return {

@@ -32,7 +32,7 @@ export const Stats = z.object({
 export type Stats = z.infer<typeof Stats>;
 
 const BillLine = Load.extend({
-  logShare: z.number().describe('Of all bytes read, from 0 to 1.'),
+  logShare: z.number().describe('Of the bytes read, less repeats, from 0 to 1.'),
   storedWriteShare: z.number(),
   pricePerMonth: z.number().optional().describe('Thirty days at the present rate, in the currency of the given price.'),
 });
@@ -41,7 +41,7 @@ export type BillLine = z.infer<typeof BillLine>;
 export const Bill = z.object({
   pricePerGB: z.number().optional(),
   groups: z.array(BillLine.extend({ groupId: z.string(), perDay: Load })).describe('Each group with its effects.'),
-  unexplained: BillLine.describe('Everything else, reads included.'),
+  unexplained: BillLine.describe('Everything else, reads and hidden incidents included.'),
 });
 export type Bill = z.infer<typeof Bill>;
 

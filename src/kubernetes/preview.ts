@@ -1,4 +1,4 @@
-import { child, deepEqual, isObject, type Json } from './json.js';
+import { canonicalText, child, deepEqual, isObject, type Json } from './json.js';
 import { parseSealed } from './sealed.js';
 
 const PREVIEW_LENGTH = 160;
@@ -8,9 +8,7 @@ const FOCUS_LENGTH = 60;
 export function preview(value: Json | undefined, length: number = PREVIEW_LENGTH): string {
   const text = render(value);
   if (text.length <= length) return text;
-  const size = Array.isArray(value)
-    ? `${value.length} item${value.length === 1 ? '' : 's'}`
-    : `${text.length} characters`;
+  const size = Array.isArray(value) ? countItems(value) : `${text.length} characters`;
   return `${[...text.slice(0, length)].slice(0, -1).join('')}… (${size})`;
 }
 
@@ -35,6 +33,8 @@ export function previewAgainst(value: Json | undefined, other: Json | undefined)
   let differing: (string | number)[] = [];
   if (Array.isArray(value) && Array.isArray(other) && value.length === other.length) {
     differing = differences([...value.keys()]);
+  } else if (Array.isArray(value) && Array.isArray(other) && [value, other].some(isTooLong)) {
+    return unsharedItems(value, other);
   } else if (isObject(value) && isObject(other)) {
     differing = differences([...new Set([...Object.keys(value), ...Object.keys(other)])]);
   } else if (typeof value === 'string' && typeof other === 'string' && !parseSealed(value)) {
@@ -47,6 +47,21 @@ export function previewAgainst(value: Json | undefined, other: Json | undefined)
   if (key === undefined || differing.length > 1) return preview(value);
   const inner = previewAgainst(memberOf(value, key), memberOf(other, key));
   return typeof key === 'number' ? `[…${inner}]` : `{${key}: ${inner}}`;
+}
+
+export function isTooLong(value: Json | undefined): boolean {
+  return render(value).length > PREVIEW_LENGTH;
+}
+
+function unsharedItems(list: Json[], other: Json[]): string {
+  const others = new Set(other.map(canonicalText));
+  const own = list.filter((item) => !others.has(canonicalText(item)));
+  if (own.length === list.length) return preview(list);
+  return countItems(list) + (own.length > 0 ? `, of which only here: ${preview(own)}` : '');
+}
+
+function countItems({ length }: Json[]): string {
+  return `${length} item${length === 1 ? '' : 's'}`;
 }
 
 function memberOf(value: Json | undefined, key: string | number): Json | undefined {

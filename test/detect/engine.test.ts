@@ -234,6 +234,22 @@ describe('the report', () => {
     expect(blindSpots.auditPolicyRule).toContain('resources: [configmaps]');
   });
 
+  test('gives the same bill for a log that was exported twice', () => {
+    const events = play(replicaFight);
+    expect(detect([...events, ...events]).bill).toEqual(detect(events).bill);
+  });
+
+  test('shows where two long lists differ', () => {
+    const hosts = Array.from({ length: 30 }, (_, i) => `host-${i}.example`);
+    const events = play(
+      duel({ first: () => ({ spec: { hosts } }), second: () => ({ spec: { hosts: [...hosts, 'extra'] } }) }),
+    );
+    expect(detect(events).incidents[0].fields[0].values.map(({ text }) => text)).toEqual([
+      '30 items',
+      '31 items, of which only here: ["extra"]',
+    ]);
+  });
+
   test('counts the incidents that a namespace hides', () => {
     const report = detect([...play(replicaFight), ...play(duel())], {}, { namespace: 'team' });
     expect(report).toMatchObject({ hidden: 1, incidents: [{ object: { name: 'settings' } }] });

@@ -123,7 +123,7 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
     ({ moves }) => moves.filter((move) => move.step.time >= since).length >= 3,
   );
   const isBlind = step.sight === 'none';
-  const noOps = moving.length === 0 && (!isBlind || share(latest, ({ stored }) => !stored) >= 0.5);
+  const noOps = moving.length === 0 && (!isBlind || share(latest, ({ stored }) => !stored) >= 0.9);
   const candidates = noOps ? refusedChanges(context).map((change) => toRefusedField(change, step)) : moving;
   const patched = candidates.filter(({ path }) => webhookOver(write, path));
   const showsPatch = write.mutations?.some(({ pointers }) => pointers.length > 0) && write.response;
