@@ -15,6 +15,8 @@ import type { ScanJob, ScanResult } from './scan.js';
 import { Team } from './team.js';
 import { countWrites } from './write-index.js';
 
+const MOST_OPEN_FILES = 900;
+
 export interface ParallelLimits {
   /** Less input than this is read sooner than a worker starts. */
   fewestBytes: number;
@@ -53,7 +55,9 @@ export class ParallelAnalysis {
   async scan(files: readonly LogFile[], onProgress: (share: number) => void): Promise<Remainders | undefined> {
     const { fewestBytes, mostOddBytes, rangeBytes, threads } = this.#limits;
     const total = sum(files.map(({ size }) => size ?? Number.NaN));
-    if (!(total >= fewestBytes) || new Set(files.map(({ path }) => path)).size < files.length) return undefined;
+    const hasRepeats = new Set(files.map(({ path }) => path)).size < files.length;
+    // A pipe has no size, and cannot be read twice.
+    if (Number.isNaN(total) || total < fewestBytes || hasRepeats || files.length > MOST_OPEN_FILES) return undefined;
     for (const file of files) this.#openIfLines(file);
     const otherBytes = total - sum(this.#files.map(({ size }) => size));
     if (otherBytes > mostOddBytes || this.#files.length === 0) return undefined;
