@@ -72,6 +72,15 @@ test('skips a line that is too long, and reads on', async () => {
   expect(log.seen.skipped).toEqual(['too-large']);
 });
 
+test('knows gzip by its content, and reads what is appended to it', async () => {
+  const log = follow();
+  await log.start();
+  log.append(gzipSync(lines(1, 2)));
+  expect(await log.caughtUp()).toEqual([1, 2]);
+  log.append(gzipSync(lines(3)));
+  expect(await log.caughtUp()).toEqual([1, 2, 3]);
+});
+
 test('keeps to a renamed file until the writer has moved on', async () => {
   const log = follow(lines(1));
   await log.start();

@@ -4,6 +4,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { UsageError } from '../../errors.js';
+import { isGzip } from '../../formats/gzip.js';
 import { MINUTE } from '../../time.js';
 
 /** Tells a log from any other, also after it was renamed, copied or compressed. Inode numbers are reused too soon. */
@@ -36,8 +37,9 @@ export class LogFile {
     }
   }
 
-  get isCompressed(): boolean {
-    return this.path.endsWith('.gz');
+  /** By its content, since downloads are unpacked or renamed. Asked anew each time: a new file is empty at first. */
+  async isCompressed(): Promise<boolean> {
+    return isGzip((await this.handle.read(Buffer.alloc(2), 0, 2, 0)).buffer);
   }
 
   stat(): Promise<Stats> {
@@ -59,13 +61,13 @@ export class LogFile {
 
   /** Whether this is the log that began with `fingerprint`, and still reaches `offset`. */
   async continues(fingerprint: Fingerprint, offset: number): Promise<boolean> {
-    if (!this.isCompressed && (await this.stat()).size < offset) return false;
+    if (!(await this.isCompressed()) && (await this.stat()).size < offset) return false;
     return (await this.fingerprint(fingerprint.length)).sha256 === fingerprint.sha256;
   }
 
   /** The offset at which the last, unfinished line begins. */
   async endOfLastLine(): Promise<number> {
-    let start = this.isCompressed ? 0 : Math.max(0, (await this.stat()).size - CHUNK_BYTES);
+    let start = (await this.isCompressed()) ? 0 : Math.max(0, (await this.stat()).size - CHUNK_BYTES);
     let end = start;
     for await (const chunk of this.chunks(start)) {
       if (chunk.includes('\n')) end = start + chunk.lastIndexOf('\n') + 1;
@@ -76,7 +78,7 @@ export class LogFile {
 
   /** From `offset` to the present end. */
   async *chunks(offset: number, size = CHUNK_BYTES): AsyncGenerator<Buffer> {
-    if (!this.isCompressed) return yield* this.#bytes(offset, size);
+    if (!(await this.isCompressed())) return yield* this.#bytes(offset, size);
     const text = pipeline(Readable.from(this.#bytes(0, size)), createGunzip({ chunkSize: size }), () => {});
     let position = 0;
     try {
@@ -89,7 +91,7 @@ export class LogFile {
       // A new file that merely ends too soon may still be in the making, so it is worth another try.
       const isUnfinished = code === 'Z_BUF_ERROR' && Date.now() - (await this.stat()).mtimeMs < MINUTE;
       if (isUnfinished || !code.startsWith('Z_')) throw error;
-      throw new UsageError(`${this.path} is cut off, damaged, or not gzip. Move it away to go on.`);
+      throw new UsageError(`${this.path} is cut off or damaged. Move it away to go on.`);
     }
   }
 

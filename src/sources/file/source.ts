@@ -29,7 +29,8 @@ export function fileSource(path: string, start: Start): LiveSource {
 /** Follows a path from one generation of the log to the next. The open file stays readable wherever it is moved. */
 class Follower {
   readonly #lane: Lane;
-  #open?: { file: LogFile; lines: LineReader; position: Position; isSpent: boolean };
+  /** `readGzipSize`: the size of a gzip file when it was last read to its end. It cannot be polled by offset. */
+  #open?: { file: LogFile; lines: LineReader; position: Position; readGzipSize?: number };
 
   constructor(
     private readonly path: string,
@@ -84,7 +85,7 @@ class Follower {
       () => this.feed.skip('too-large'),
     );
     const position = { fingerprint: await file.fingerprint(), offset, modifiedAt: (await file.stat()).mtimeMs };
-    this.#open = { file, lines, position, isSpent: false };
+    this.#open = { file, lines, position };
     this.feed.cursor.set(POSITION, position);
   }
 
@@ -121,8 +122,9 @@ class Follower {
   /** False if the file no longer holds what was read from it. */
   async #readToEnd(): Promise<boolean> {
     if (!this.#open) return false;
-    const { file, lines, position, isSpent } = this.#open;
-    if (isSpent) return true;
+    const { file, lines, position, readGzipSize } = this.#open;
+    const gzipSize = (await file.isCompressed()) ? (await file.stat()).size : undefined;
+    if (gzipSize !== undefined && gzipSize === readGzipSize) return true;
     const before = lines.readOffset;
     for await (const chunk of file.chunks(before)) {
       // Checked after the read, so that a chunk of whatever replaced the log is never taken for its continuation.
@@ -133,7 +135,7 @@ class Follower {
         POSITION,
         Object.assign(position, { fingerprint, offset: lines.offset, modifiedAt: mtimeMs }),
       );
-      this.feed.working(file.isCompressed ? null : { amount: Math.max(0, size - lines.readOffset), unit: 'bytes' });
+      this.feed.working(gzipSize ? null : { amount: Math.max(0, size - lines.readOffset), unit: 'bytes' });
       await restWhilePaused(this.#lane, this.signal);
       if (this.signal.aborted) return true;
     }
@@ -142,7 +144,7 @@ class Follower {
       lines.finishLineIfWhole();
       this.feed.cursor.set(POSITION, Object.assign(position, { offset: lines.offset }));
     }
-    this.#open.isSpent = file.isCompressed;
+    this.#open.readGzipSize = gzipSize;
     return true;
   }
 
