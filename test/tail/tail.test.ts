@@ -162,3 +162,12 @@ test('a file that is not there is refused', async () => {
   const { code, stderr } = await tailProject().start('missing.log').done;
   expect([code, stderr]).toEqual([2, expect.stringMatching(/kubeflap: file:.*missing.log: cannot read the file/)]);
 });
+
+test('a file with nothing readable in it does not pass for a clean one', async () => {
+  const project = tailProject();
+  writeFileSync(project.path('audit.log'), '');
+  await project.runToEnd('audit.log');
+  writeFileSync(project.path('audit.log'), JSON.stringify(fight()[0], null, 2));
+  const { code, stderr } = await project.start('audit.log', '--exit-at-end').done;
+  expect([code, stderr]).toEqual([2, expect.stringContaining('audit.log: no line of it is an audit event')]);
+});

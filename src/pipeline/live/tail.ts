@@ -5,6 +5,7 @@ import { UsageError } from '../../errors.js';
 import { rest, type Start } from '../../sources/live.js';
 import { openSources } from '../../sources/registry.js';
 import { type Database, inPlainWords, openDatabase } from '../../store/database.js';
+import type { SourceStatus } from '../../store/sources.js';
 import { lockForTail } from '../../store/tail-lock.js';
 import type { PipelineSettings } from '../settings.js';
 import { Checkpoints } from './checkpoints.js';
@@ -72,6 +73,15 @@ export async function tail(options: TailOptions, openDownstream?: (db: Database)
   });
 }
 
+/** Otherwise a file in the wrong form would pass for one without fights. */
+function refuseFileWithoutEvents({ name, type, events, skipped }: SourceStatus): void {
+  if (type !== 'file' || events > 0 || Object.keys(skipped).length === 0) return;
+  throw new UsageError(
+    `${name}: no line of it is an audit event. tail needs UTF-8 text with one message on each line; ` +
+      '`kubeflap analyze` reads other forms, or says what the file is.',
+  );
+}
+
 class Run {
   readonly #reading = new AbortController();
   /** The first error that a source or receiver gave up on. The state is still sound, and is saved. */
@@ -117,6 +127,7 @@ class Run {
       const { name, events, writes, late, skipped } = monitor.status(Date.now());
       options.log.info({ source: name, events, writes, late, skipped }, 'stopped');
     }
+    if (options.exitAtEnd) for (const { monitor } of state.sources) refuseFileWithoutEvents(monitor.status(Date.now()));
   }
 
   async #read(
