@@ -171,3 +171,11 @@ test('a file with nothing readable in it does not pass for a clean one', async (
   const { code, stderr } = await project.start('audit.log', '--exit-at-end').done;
   expect([code, stderr]).toEqual([2, expect.stringContaining('audit.log: no line of it is an audit event')]);
 });
+
+test('says so when --from-beginning cannot move a known source', async () => {
+  const project = tailProject();
+  writeFileSync(project.path('audit.log'), jsonLines(fight()));
+  expect((await project.runToEnd('audit.log')).stderr).not.toContain('a known source');
+  const again = await project.runToEnd('audit.log');
+  expect([again.news, again.stderr]).toEqual([[], expect.stringContaining('a known source goes on from its cursor')]);
+});

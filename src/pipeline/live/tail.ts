@@ -146,6 +146,9 @@ class Run {
       guarded: (step) => void this.#guarded(step),
       saved: (when) => checkpoints.next(when),
     });
+    if (this.options.start !== 'end' && cursor.keys().length > 0) {
+      feed.log.info('a known source goes on from its cursor; to read it again, use a new --db');
+    }
     const { signal } = this.#reading;
     await supervise(() => source.read(feed, signal), {
       log: feed.log,
