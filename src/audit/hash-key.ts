@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { UsageError } from '../errors.js';
 
 /**
  * The key under which secret values are hashed: `KUBEFLAP_HASH_KEY`, else a private file beside the database, so
  * that saved state still matches after a restart. A run that saves no state gets a throwaway key.
+ * Hold the database's lock when naming one, since the file may be created.
  */
 export function loadHashKey(databaseFile?: string): Uint8Array {
   const fromEnvironment = process.env.KUBEFLAP_HASH_KEY;
@@ -11,9 +13,12 @@ export function loadHashKey(databaseFile?: string): Uint8Array {
   if (databaseFile === undefined) return randomBytes(32);
   const keyFile = `${databaseFile}.key`;
   try {
-    writeFileSync(keyFile, randomBytes(32).toString('hex'), { flag: 'wx', mode: 0o600, flush: true });
+    // A crash or a full disk can leave the file empty, and under an empty key anyone could test a guess at a secret.
+    if (!statSync(keyFile, { throwIfNoEntry: false })?.size) {
+      writeFileSync(keyFile, randomBytes(32).toString('hex'), { mode: 0o600, flush: true });
+    }
+    return readFileSync(keyFile);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    throw new UsageError(`cannot use the key file ${keyFile} (${(error as NodeJS.ErrnoException).code})`);
   }
-  return readFileSync(keyFile);
 }
