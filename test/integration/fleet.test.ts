@@ -5,6 +5,7 @@ import { connectFleet } from '../../src/fleet/kafkajs/client.js';
 import { FleetSettings } from '../../src/fleet/settings.js';
 import { listSources } from '../../src/store/sources.js';
 import { loadTraffic } from '../../src/store/traffic.js';
+import { duel } from '../detect/fights.js';
 import { runCli } from '../support/cli.js';
 import { aksId, aksRecord } from '../support/exports.js';
 import { severalClusters } from '../support/fleet.js';
@@ -268,4 +269,23 @@ test('topics that would lose data are refused', async () => {
     stderr: expect.stringContaining('expiring.state needs cleanup.policy=compact'),
   });
   expect(narrow).toMatchObject({ code: 2, stderr: expect.stringContaining('narrow.writes has 2 partitions') });
+});
+
+test('every role waits out a crash of the broker', async () => {
+  const events = play(duel({ rounds: 20 }));
+  const fleet = fleetOf('outage', 2);
+  const reader = fleet.reader('one', [{ type: 'file', path: 'audit.log', latenessSeconds: 1 }]);
+  const collector = fleet.collector();
+  writeFileSync(reader.path('audit.log'), jsonLines(events.slice(0, 20)));
+  const roles = [reader.start('--from-beginning'), fleet.detector().start(), collector.start()];
+  await roles[2].logged('started');
+  await roles[2].waitFor(() => collector.incidents().length > 0);
+
+  await kafka.kill();
+  appendFileSync(reader.path('audit.log'), jsonLines(events.slice(20)));
+  await Promise.all(roles.map((role) => role.logged("cannot use the fleet's brokers")));
+  await kafka.start();
+
+  const { incidents } = await analyze(events);
+  await expect.poll(collector.incidents, { timeout: 200_000, interval: 250 }).toEqual(incidents);
 });
