@@ -44,8 +44,10 @@ export class LogDecoder {
   }
 
   #start(): LineSplitter {
-    const marked = Buffer.concat(this.#head.splice(0));
-    const bytes = marked.subarray(marked.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0);
+    const chunks = this.#head.splice(0);
+    // Most live messages are one short chunk, and copying it would cost as much as reading it.
+    const marked = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    const bytes = BYTE_ORDER_MARK.every((byte, i) => marked[i] === byte) ? marked.subarray(3) : marked;
     this.#lines = this.#splitterFor(bytes.subarray(0, HEAD_BYTES));
     this.#lines.write(bytes);
     return this.#lines;

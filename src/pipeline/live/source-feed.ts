@@ -43,7 +43,11 @@ export class SourceFeed implements Feed {
 
   lane(name: string): Lane {
     const state = this.#parts.lanes.open(name);
-    const sink: RecordSink = { record: (record) => this.#accept(state, record), skip: (reason) => this.skip(reason) };
+    const sink: RecordSink = {
+      record: (record) => this.#accept(state, record),
+      passive: (time, bytes) => this.#countPassive(time, bytes),
+      skip: (reason) => this.skip(reason),
+    };
     return {
       deliver: (message, origin) => this.#parts.guarded(() => decodeMessage(message, sink, origin)),
       caughtUp(at): void {
@@ -60,6 +64,11 @@ export class SourceFeed implements Feed {
 
   working(backlog: SourceStatus['backlog'] = null): void {
     this.#parts.monitor.working(backlog);
+  }
+
+  #countPassive(time: number, bytes: number): void {
+    this.#parts.monitor.sawEvent(Date.now());
+    this.#intake.count(false, time, bytes);
   }
 
   #accept(lane: LaneState, record: AuditRecord): void {

@@ -1,0 +1,197 @@
+// Runs `kubeflap tail` on a real Kafka broker that never runs dry, and reports speed and memory minute by minute.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { configureLibrary } from '../dist/sources/kafka/kafkajs/client.js';
+import { javaArguments, prepareBroker } from '../scripts/kafka/broker.mjs';
+import { LOADS } from './loads.mjs';
+
+const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const PARTITIONS = 3;
+const EVENTS_PER_BLOCK = 500;
+/** How far the producer may get ahead, in events. */
+const LEAD = 100_000;
+const ROWS = 10;
+
+const { values } = parseArgs({
+  options: {
+    minutes: { type: 'string', default: '10' },
+    fleet: { type: 'boolean' },
+    profile: { type: 'string' },
+  },
+});
+const minutes = Number(values.minutes);
+if (!(minutes > 0)) {
+  console.error('usage: npm run bench:live -- [--minutes 10] [--fleet] [--profile FOLDER]');
+  process.exit(2);
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'kubeflap-bench-'));
+const children = [];
+process.on('exit', () => {
+  for (const child of children) child.kill('SIGKILL');
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+
+function start(command, args, options) {
+  const child = spawn(command, args, options);
+  children.push(child);
+  return child.on('exit', (code) => {
+    if (code !== 0) throw new Error(`${command} ended early`);
+  });
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function eventually(attempt) {
+  for (const deadline = Date.now() + 120_000; ; await sleep(500)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** A broker that keeps only the last gigabyte or so, and the input of Kafka's own producer, which takes far less processor than kafkajs. */
+async function startKafka() {
+  const ports = { PLAINTEXT: await freePort(), CONTROLLER: await freePort() };
+  const properties = {
+    'log.retention.bytes': 2 ** 28,
+    'log.segment.bytes': 2 ** 26,
+    'log.retention.check.interval.ms': 5000,
+    'log.segment.delete.delay.ms': 1000,
+  };
+  start('java', await prepareBroker({ folder, ports, properties }), { stdio: 'ignore' });
+  const brokers = [`127.0.0.1:${ports.PLAINTEXT}`];
+  const admin = (await configureLibrary({ brokers, tls: false }, { retries: 5 })).admin();
+  await eventually(() => admin.connect());
+  await admin.createTopics({ topics: [{ topic: 'audit', numPartitions: PARTITIONS }], waitForLeaders: false });
+  await admin.disconnect();
+  const flags = ['--bootstrap-server', brokers[0], '--topic', 'audit', '--batch-size', '262144'];
+  const producer = start('java', javaArguments('org.apache.kafka.tools.ConsoleProducer', ...flags), {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  return { brokers, producer: producer.stdin };
+}
+
+/** Starts a `tail`, and returns it with the way to read its metrics. */
+async function startTail(name, pipeline) {
+  const listen = `127.0.0.1:${await freePort()}`;
+  const file = join(folder, `${name}.yaml`);
+  writeFileSync(file, JSON.stringify({ ...pipeline, listen }));
+  const profile = values.profile
+    ? ['--cpu-prof', `--cpu-prof-dir=${values.profile}`, `--cpu-prof-name=${name}.cpuprofile`]
+    : [];
+  const child = start(
+    process.execPath,
+    [...profile, CLI, 'tail', '--pipeline', file, '--from-beginning', '--log-level', 'warn'],
+    {
+      stdio: ['ignore', 'ignore', 'inherit'],
+      env: { ...process.env, KUBEFLAP_HASH_KEY: 'benchmark' },
+    },
+  );
+  const measure = async () => {
+    const text = await (await fetch(`http://${listen}/metrics`)).text();
+    const sum = (metric) =>
+      [...text.matchAll(new RegExp(`^${metric}(?:{.*})? (.+)$`, 'gm'))].reduce(
+        (total, [, value]) => total + Number(value),
+        0,
+      );
+    return {
+      at: performance.now() / 1000,
+      events: sum('kubeflap_events_read_total'),
+      unread: sum('kubeflap_source_backlog') + sum('kubeflap_fleet_backlog_messages'),
+      dropped: sum('kubeflap_skipped_total') + sum('kubeflap_late_writes_total'),
+      cpu: sum('process_cpu_seconds_total'),
+      bytes: sum('process_resident_memory_bytes'),
+    };
+  };
+  await eventually(measure);
+  return { name, child, measure };
+}
+
+function pipelines(brokers) {
+  const sources = [{ type: 'kafka', brokers, topic: 'audit' }];
+  const database = (name) => join(folder, `${name}.db`);
+  if (!values.fleet) return { tail: { sources, database: database('tail') } };
+  return {
+    reader: { sources, database: database('reader'), fleet: { role: 'reader', name: 'bench', brokers } },
+    detector: { fleet: { role: 'detector', brokers } },
+    collector: { database: database('collector'), fleet: { role: 'collector', brokers } },
+  };
+}
+
+/** The typical load, played again every hour of event time, so the cluster keeps its size. */
+function* blocks() {
+  const lines = [...LOADS.typical(0.25)];
+  const first = JSON.parse(lines[0]).stageTimestamp.slice(0, 14);
+  for (let hour = 0; ; hour++) {
+    const now = new Date(Date.parse(`${first}00Z`) + hour * 3_600_000).toISOString().slice(0, 14);
+    for (let from = 0; from < lines.length; from += EVENTS_PER_BLOCK) {
+      const block = lines.slice(from, from + EVENTS_PER_BLOCK);
+      yield { count: block.length, text: block.join('').replaceAll(`Timestamp":"${first}`, `Timestamp":"${now}`) };
+    }
+  }
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}`);
+const { brokers, producer } = await startKafka();
+const load = blocks();
+let sent = 0;
+async function produce() {
+  const { count, text } = load.next().value;
+  if (!producer.write(text)) await once(producer, 'drain');
+  sent += count;
+}
+while (sent < LEAD) await produce();
+
+const tails = [];
+for (const [name, pipeline] of Object.entries(pipelines(brokers))) tails.push(await startTail(name, pipeline));
+const measureAll = () => Promise.all(tails.map(({ measure }) => measure()));
+const samples = [await measureAll()];
+const began = samples[0][0];
+
+/** `events/CPU s` is what one core would manage, which a busy machine distorts much less than `events/s`. */
+function row(before, after) {
+  const events = after[0].events - before[0].events;
+  const cells = {
+    seconds: after[0].at - began.at,
+    'events/s': events / (after[0].at - before[0].at),
+    dropped: after[0].dropped,
+  };
+  for (const [i, { name }] of tails.entries()) {
+    cells[`${name} events/CPU s`] = events / (after[i].cpu - before[i].cpu);
+    cells[`${name} MB`] = after[i].bytes / 2 ** 20;
+    if (name !== 'collector') cells[`${name} unread`] = after[i].unread;
+  }
+  return Object.fromEntries(Object.entries(cells).map(([key, value]) => [key, Math.round(value)]));
+}
+
+const table = {};
+let read = began.events;
+for (let n = 1; n <= ROWS; n++) {
+  while (performance.now() / 1000 < began.at + (n * minutes * 60) / ROWS) {
+    if (sent - read < LEAD) await produce();
+    else read = (await sleep(500).then(tails[0].measure)).events;
+  }
+  samples.push(await measureAll());
+  table[n] = row(samples[n - 1], samples[n]);
+  console.error(JSON.stringify(table[n]));
+}
+console.table({ ...table, all: row(samples[0], samples[ROWS]) });
+await Promise.all(tails.map(({ child }) => child.kill() && once(child, 'exit')));
+process.exit(0);
