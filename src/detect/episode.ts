@@ -128,10 +128,10 @@ export function extendEpisode(episode: Episode, object: TrackedObject, finding: 
   // A newcomer's writes, and writes to children, have not passed through `noteWrite`.
   const latest = finding.steps.at(-1);
   const steps = episode.unconfirmed;
-  let regular: Writer | undefined;
+  const newcomers = episode.parties.filter((party) => !areAmong([party], previousParties));
+  const isByNewcomer = ({ writer, time }: Step): boolean => time >= episode.firstSeen && areAmong([writer], newcomers);
   for (const step of finding.steps) {
-    if (step.writer !== regular && areAmong([step.writer], previousParties)) regular = step.writer;
-    const isNew = step === latest || (step.writer !== regular && step.time >= episode.firstSeen);
+    const isNew = step === latest || (newcomers.length > 0 && isByNewcomer(step));
     if (isNew && !steps.includes(step)) steps.push(step);
   }
   if (steps.length > 1) steps.sort((a, b) => a.time - b.time);

@@ -128,6 +128,17 @@ describe('an incident', () => {
     expect(groups[0].pricePerMonth).toBeCloseTo((worst.cost.perDay.logBytes * 30 * 0.5) / 1e9);
   });
 
+  test("leaves a bystander's delete out of its cost", () => {
+    const target = configMap('team/extra');
+    const events = play((log) =>
+      log.every(60, 12, (i) => {
+        log.delete(controller(i === 4 ? 'cleaner' : 'pruner'), target);
+        log.create(controller('creator'), target);
+      }),
+    );
+    expect(detect(events).incidents).toMatchObject([{ writes: 23, cost: { own: { storedWrites: 23 } } }]);
+  });
+
   test('keeps its ID as the log grows', () => {
     const events = play(duel({ rounds: 200 }));
     expect(detect(events.slice(0, 12)).incidents[0].id).toBe(detect(events).incidents[0].id);
