@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.mjs';
 
-const BUNDLED = ['preact', 'uplot'];
-const licences = BUNDLED.map((name) => `${name}\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`).join('\n');
+const licences = licencesOf(['preact', 'uplot']);
 
 // The pages use helpers from src/incident but none of its schemas, which would bring all of zod along.
 const withoutSchemas = {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Notification } from './alerts/notification.js';
 import { CheckResult } from './check/result.js';
 import { DetectionSettings } from './detect/settings.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { globMatcher } from '../detect/ignore.js';
 import { UsageError } from '../errors.js';
 import { Diagnosis, type Incident, Kind, Severity } from '../incident/incident.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Incident, Severity } from '../incident/incident.js';
 
 const Time = z.iso.datetime();

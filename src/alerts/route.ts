@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Incident, Severity, severityRank } from '../incident/incident.js';
 import { Matcher, matchesIncident, matchesSource } from './matcher.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ReceiverSettings, receiverName } from './receivers/index.js';
 import { Timing } from './timing.js';
 

@@ -14,16 +14,19 @@ const managerOfProgram = byText((program): string => {
   return printable.slice(0, read);
 });
 
-/** `body` is the written object, whose marks tell one Application, Kustomization or release from another. */
-export function readActor(event: JsonObject, fieldManager: string | undefined, body: Json | undefined): Actor {
+export function readActor(event: JsonObject, fieldManager: string | undefined): Actor {
   const userAgent = asText(event.userAgent) ?? '';
   const manager = fieldManager || managerOfProgram(programOf(userAgent));
   const user = membersOf(event.user);
   const username = asText(membersOf(event.impersonatedUser).username) ?? asText(user.username) ?? '';
-  const actor: Actor = { manager, username, userAgent };
   const pods = membersOf(user.extra)['authentication.kubernetes.io/pod-name'];
-  if (Array.isArray(pods) && typeof pods[0] === 'string') actor.pod = pods[0];
+  const pod = Array.isArray(pods) && typeof pods[0] === 'string' ? pods[0] : undefined;
+  return { manager, username, userAgent, pod, owner: undefined };
+}
+
+/** `body` is the written object, whose marks tell one Application, Kustomization or release from another. */
+export function withOwner(actor: Actor, body: Json | undefined): Actor {
+  const { manager, username, userAgent, pod } = actor;
   const owner = ownerMarkedBy(deployToolOf(manager), body);
-  if (owner) actor.owner = owner;
-  return actor;
+  return owner ? { manager, username, userAgent, pod, owner } : actor;
 }

@@ -15,6 +15,8 @@ const MANIFEST_COPY_KEY = /last-?(applied|handled)|\/(applied|original)$/i;
 // A manifest inside a string, a password inside a URL, a private key, or `password=…` in a flag or a file.
 const SECRET_TEXT =
   /"(env|stringData)\\*":|\bkind\\*"?: ?\\*"?Secret\b|^[ \t]*env:|:\/\/[^/\s:@]{0,200}:[^/\s@]{1,200}@|PRIVATE KEY-----|(passw(or)?d|secret|token|api[-_]?key)\\*["']?\s?[=:]\s?\S/im;
+// Each of those has one of these, which are much quicker to look for.
+const MARK_OF_SECRET_TEXT = /[:=]|-----/;
 // Controllers copy API errors into status messages, and those quote the patch or value that failed.
 const MESSAGE_KEY = /(message|error|reason|description)s?$/i;
 const QUOTED_DATA = /[{=]|value: /i;
@@ -33,14 +35,17 @@ const CACHED_LENGTH = 4096;
 export class Redactor {
   readonly #key: Uint8Array;
   readonly #cache = new Map<string, string>();
+  readonly #redacted: WeakMap<JsonObject, JsonObject> | undefined;
 
-  constructor(key: Uint8Array) {
+  /** With `sharesParts`, bodies are expected to hold the same objects again, and each is redacted only once. */
+  constructor(key: Uint8Array, { sharesParts = false } = {}) {
     this.#key = key;
+    this.#redacted = sharesParts ? new WeakMap() : undefined;
   }
 
   /** An object, or any patch but a JSON patch. `isSecret` is needed because a patch does not state its kind. */
   object(body: JsonObject, isSecret: boolean): JsonObject {
-    return this.#walk(body, '', isSecret ? 'secret-object' : 'plain') as JsonObject;
+    return this.#members(body, isSecret ? 'secret-object' : 'plain');
   }
 
   jsonPatch(operations: readonly Json[], isSecret: boolean): Json[] {
@@ -61,13 +66,32 @@ export class Redactor {
     if (value === null) return value;
     if (typeof value !== 'object')
       return isSecretValue(value, key, place) ? this.#seal(String(value), place === 'base64') : value;
-    if (Array.isArray(value)) {
-      const itemPlace = placeOfItem(place);
-      const items = value.map((item, i) =>
-        this.#walk(item, key, isCredentialFlag(value[i - 1]) ? 'secret' : itemPlace),
-      );
-      return items.some((item, i) => item !== value[i]) ? items : value;
+    if (Array.isArray(value)) return this.#items(value, key, placeOfItem(place));
+    // An object's metadata is copied for each write, so it never comes again.
+    if (!this.#redacted || place !== 'plain' || key === 'metadata') return this.#members(value, place);
+    let redacted = this.#redacted.get(value);
+    if (!redacted) {
+      redacted = this.#members(value, place);
+      this.#redacted.set(value, redacted);
     }
+    return redacted;
+  }
+
+  #items(list: Json[], key: string, place: Place): Json[] {
+    let copy: Json[] | undefined;
+    let previous: Json = null;
+    for (let i = 0; i < list.length; i++) {
+      const original = list[i] as Json;
+      const redacted = this.#walk(original, key, isCredentialFlag(previous) ? 'secret' : place);
+      previous = original;
+      if (redacted === original) continue;
+      copy ??= list.slice();
+      copy[i] = redacted;
+    }
+    return copy ?? list;
+  }
+
+  #members(value: JsonObject, place: Place): JsonObject {
     const own = place === 'plain' && value.kind === 'Secret' ? 'secret-object' : place;
     let copy: JsonObject | undefined;
     for (const member in value) {
@@ -104,7 +128,7 @@ export class Redactor {
 }
 
 /** As in `["--password", "…"]`. */
-function isCredentialFlag(item: Json | undefined): boolean {
+function isCredentialFlag(item: Json): boolean {
   return typeof item === 'string' && item.startsWith('-') && CREDENTIAL_KEY.test(item);
 }
 
@@ -138,5 +162,9 @@ function isSecretValue(value: string | number | boolean, key: string, place: Pla
   if (value === '' || key === '$patch') return false;
   if (place === 'secret' || place === 'base64' || place === 'variable') return true;
   if (typeof value !== 'string') return false;
-  return isSecretKey(key) || SECRET_TEXT.test(value) || (isMessageKey(key) && QUOTED_DATA.test(value));
+  return (
+    isSecretKey(key) ||
+    (MARK_OF_SECRET_TEXT.test(value) && SECRET_TEXT.test(value)) ||
+    (isMessageKey(key) && QUOTED_DATA.test(value))
+  );
 }

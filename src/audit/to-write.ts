@@ -1,37 +1,32 @@
 import type { WriteMode } from '../kubernetes/actor.js';
 import { deployToolOf } from '../kubernetes/deploy-tools.js';
 import type { ObjectId } from '../kubernetes/identity.js';
-import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt, textAt } from '../kubernetes/json.js';
-import { byText } from '../memo.js';
-import { readActor } from './actor.js';
+import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt } from '../kubernetes/json.js';
+import { withOwner } from './actor.js';
 import { asObject, lastAppliedOf, readOwnership, replicasOfScale, withoutServerMetadata } from './bodies.js';
-import { readMutations } from './mutations.js';
+import { type Head, isDeletion } from './head.js';
 import { readParents } from './parents.js';
 import type { AuditRecord } from './record.js';
 import type { Redactor } from './redact.js';
-import { readRejection } from './rejection.js';
 import { parseTimestamp } from './timestamp.js';
-import type { Verb, Write } from './write.js';
+import type { Write } from './write.js';
 
 const VERBS = new Set<unknown>(['create', 'update', 'patch', 'delete', 'deletecollection']);
 // Other subresources (`binding`, `token`, `eviction`, `exec`, `proxy`) take and return something else.
 const PARTS_OF_THE_OBJECT = new Set(['', 'status', 'scale', 'finalize', 'approval', 'resize', 'ephemeralcontainers']);
 const END_OF_TIME = Date.UTC(10_000, 0);
 
-interface Query {
-  fieldManager?: string;
-  isForced: boolean;
-  isDryRun: boolean;
+/** What sets a write apart from others with its head. */
+export interface Particulars {
+  auditID: string;
+  time: number;
+  stageTime: number;
+  bytes: number;
+  /** The resource version in `objectRef`. */
+  basedOn: string | undefined;
+  requestObject: Json | undefined;
+  responseObject: Json | undefined;
 }
-
-const readQuery = byText((text): Query => {
-  const query = new URLSearchParams(text);
-  return {
-    fieldManager: query.get('fieldManager') ?? undefined,
-    isForced: query.has('force'),
-    isDryRun: query.has('dryRun'),
-  };
-});
 
 export function isPartOfObject(subresource: string): boolean {
   return PARTS_OF_THE_OBJECT.has(subresource);
@@ -39,12 +34,6 @@ export function isPartOfObject(subresource: string): boolean {
 
 export function isCompletedWrite(event: JsonObject): boolean {
   return event.stage === 'ResponseComplete' && VERBS.has(event.verb);
-}
-
-function statusCode(event: JsonObject): number {
-  const code = membersOf(event.responseStatus).code;
-  const number = typeof code === 'object' ? Number.NaN : Number(code);
-  return Number.isSafeInteger(number) ? number : 200;
 }
 
 function timeOf(value: Json | undefined): number | undefined {
@@ -58,89 +47,81 @@ export function eventTime({ event, envelopeTime }: AuditRecord): number | undefi
   return time !== undefined && time > 0 && time < END_OF_TIME ? Math.floor(time) : undefined;
 }
 
-/** Reads a completed write that arrived at `time`. Undefined when the request addressed no resource. */
-export function toWrite(record: AuditRecord, time: number, cluster: string, redactor: Redactor): Write | undefined {
-  const { event } = record;
-  const reference = membersOf(event.objectRef);
-  const subresource = asText(reference.subresource) ?? '';
-  const code = statusCode(event);
-  const rejected = code >= 300;
-  const isDelete = event.verb === 'delete' || event.verb === 'deletecollection';
-  const hasBodies = isPartOfObject(subresource) && event.verb !== 'deletecollection';
-  const request = hasBodies && !isDelete ? event.requestObject : undefined;
-  const response = hasBodies && !rejected ? asObject(event.responseObject) : undefined;
-  const body = response ?? (event.verb === 'patch' ? undefined : asObject(request));
-  const object = readObjectId(event, cluster, body ?? request);
-  if (!object) return undefined;
+export function readParticulars({ event, bytes }: AuditRecord, time: number): Particulars {
+  return {
+    auditID: asText(event.auditID) ?? '',
+    time,
+    stageTime: timeOf(event.stageTimestamp) ?? time,
+    bytes,
+    basedOn: asText(membersOf(event.objectRef).resourceVersion),
+    requestObject: event.requestObject,
+    responseObject: event.responseObject,
+  };
+}
 
-  const uri = asText(event.requestURI) ?? '';
-  const query = readQuery(uri.includes('?') ? uri.slice(uri.indexOf('?')) : '');
-  const actor = readActor(event, isDelete ? undefined : query.fieldManager, body ?? request);
-  const deleteOptions = isDelete ? membersOf(event.requestObject).dryRun : undefined;
+export function toWrite(head: Head, particulars: Particulars, redactor: Redactor): Write {
+  const { verb, subresource, rejection } = head;
+  const { time, requestObject } = particulars;
+  const isDelete = isDeletion(verb);
+  const hasBodies = isPartOfObject(subresource) && verb !== 'deletecollection';
+  const request = hasBodies && !isDelete ? requestObject : undefined;
+  const response = hasBodies && !rejection ? asObject(particulars.responseObject) : undefined;
+  const body = response ?? (verb === 'patch' ? undefined : asObject(request));
+  const object = head.object.name === '' ? namedBy(body ?? request, head) : head.object;
+  const deleteOptions = isDelete ? membersOf(requestObject).dryRun : undefined;
   const metadata = membersOf(response?.metadata);
-  const mutations = readMutations(event);
   const parents = readParents(object, subresource === 'scale' ? undefined : (body ?? asObject(request)));
   // Every member is set, so that all writes have one shape, which V8 reads much faster than many.
   const write: Write = {
-    auditID: asText(event.auditID) ?? '',
+    auditID: particulars.auditID,
     time,
-    completedAt: Math.max(time, timeOf(event.stageTimestamp) ?? time),
+    completedAt: Math.max(time, particulars.stageTime),
     object,
     subresource,
-    verb: code === 201 ? 'create' : (event.verb as Verb),
-    mode: subresource === 'scale' ? 'scale' : readMode(event, query, actor.manager, response),
-    actor,
-    bytes: record.bytes,
-    dryRun: query.isDryRun || (Array.isArray(deleteOptions) && deleteOptions.length > 0) || undefined,
-    rejection: rejected ? readRejection(event, code) : undefined,
-    basedOn: event.verb === 'update' ? asText(reference.resourceVersion) : undefined,
+    verb: head.code === 201 ? 'create' : verb,
+    mode: subresource === 'scale' ? 'scale' : readMode(head, requestObject, response),
+    actor: withOwner(head.actor, body ?? request),
+    bytes: particulars.bytes,
+    dryRun: head.query.isDryRun || (Array.isArray(deleteOptions) && deleteOptions.length > 0) || undefined,
+    rejection,
+    basedOn: verb === 'update' ? particulars.basedOn : undefined,
     uid: asText(metadata.uid),
     version: asText(metadata.resourceVersion),
-    mutations: mutations.length > 0 ? mutations : undefined,
+    mutations: head.mutations,
     parents: parents.length > 0 ? parents : undefined,
     response: undefined,
     request: undefined,
     ownership: undefined,
   };
   // An Event is only ever counted, and its message may quote anything.
-  if (!rejected && !isDelete && object.resource !== 'events') attachBodies(write, request, response, redactor);
+  if (!rejection && !isDelete && object.resource !== 'events') attachBodies(write, request, response, redactor);
   return write;
 }
 
-export function readObjectId(event: JsonObject, cluster: string, body?: Json): ObjectId | undefined {
-  const reference = membersOf(event.objectRef);
-  const resource = asText(reference.resource);
-  if (!resource) return undefined;
-  const group = asText(reference.apiGroup) ?? '';
-  const isNamespace = group === '' && resource === 'namespaces';
-  return {
-    cluster,
-    group,
-    resource,
-    namespace: isNamespace ? '' : (asText(reference.namespace) ?? ''),
-    name:
-      asText(reference.name) ??
-      textAt(body, 'metadata', 'name') ??
-      // A refused create never gets its name; its prefix is all there is to tell retries of it from others.
-      (statusCode(event) >= 300 ? textAt(body, 'metadata', 'generateName') : '') ??
-      '',
-  };
+function namedBy(body: Json | undefined, { object, rejection }: Head): ObjectId {
+  const { name, generateName } = membersOf(membersOf(body).metadata);
+  // A refused create never gets its name; its prefix is all there is to tell retries of it from others.
+  return { ...object, name: asText(name) ?? (rejection && asText(generateName)) ?? '' };
 }
 
 /** The log does not record a patch's type, so an apply is recognised by its traces. */
-function readMode(event: JsonObject, query: Query, manager: string, response?: JsonObject): WriteMode {
-  if (event.verb === 'delete' || event.verb === 'deletecollection') return 'delete';
-  if (event.verb === 'update') return 'update';
-  const request = event.requestObject;
+function readMode(head: Head, request: Json | undefined, response: JsonObject | undefined): WriteMode {
+  if (isDeletion(head.verb)) return 'delete';
+  if (head.verb === 'update') return 'update';
   const sendsManifest = lastAppliedOf(request) !== undefined;
-  if (event.verb === 'create') return sendsManifest ? 'client-side-apply' : 'create';
-  const entries = objectsAt(response, 'metadata', 'managedFields').filter((entry) => entry.manager === manager);
-  const looksApplied = textAt(request, 'apiVersion') !== undefined && textAt(request, 'kind') !== undefined;
-  const neverApplied = entries.length > 0 && entries.every((entry) => entry.operation !== 'Apply');
-  if (query.isForced || (looksApplied && query.fieldManager !== undefined && !neverApplied)) return 'server-side-apply';
+  if (head.verb === 'create') return sendsManifest ? 'client-side-apply' : 'create';
+  if (head.query.isForced || looksApplied(head, request, response)) return 'server-side-apply';
+  const { manager } = head.actor;
   // Correcting drift leaves the annotation as it is, so the patch need not mention it.
   const keepsManifest = deployToolOf(manager) === 'argocd' && lastAppliedOf(response) !== undefined;
   return sendsManifest || keepsManifest || manager === 'kubectl-client-side-apply' ? 'client-side-apply' : 'patch';
+}
+
+function looksApplied({ query, actor }: Head, request: Json | undefined, response: JsonObject | undefined): boolean {
+  const { apiVersion, kind } = membersOf(request);
+  if (query.fieldManager === undefined || !asText(apiVersion) || !asText(kind)) return false;
+  const entries = objectsAt(response, 'metadata', 'managedFields').filter(({ manager }) => manager === actor.manager);
+  return entries.length === 0 || entries.some(({ operation }) => operation === 'Apply');
 }
 
 function attachBodies(

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ContestedField, Diagnosis, FieldValue } from '../incident/incident.js';
 
 const Count = z.int().nonnegative();

@@ -12,7 +12,7 @@ import { addServeCommand } from './serve.js';
 import { addTailCommand } from './tail.js';
 import { addTestAlertCommand } from './test-alert.js';
 
-const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+const { version } = createRequire(import.meta.url)('kubeflap/package.json') as { version: string };
 
 // A reader that has seen enough, such as `head`, is no failure: the command still finishes and sets its exit code.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,4 +1,5 @@
-import { SingleBar } from 'cli-progress';
+import { createRequire } from 'node:module';
+import type * as bars from 'cli-progress';
 
 const STAGES = {
   Reading: (bytes: number): string => `${Math.round(bytes / 1e6)} MB`,
@@ -8,7 +9,7 @@ const STAGES = {
 /** Shows how far a stage has come on standard error, if that is a terminal. */
 export class Progress {
   readonly #stage: keyof typeof STAGES;
-  #bar: SingleBar | undefined;
+  #bar: bars.SingleBar | undefined;
 
   constructor(stage: keyof typeof STAGES = 'Reading') {
     this.#stage = stage;
@@ -19,6 +20,8 @@ export class Progress {
     const describe = STAGES[this.#stage];
     const amount = total ? `${describe(done)} of ${describe(total)}` : describe(done);
     if (!this.#bar) {
+      // Loaded only here, so that a script does not wait for it.
+      const { SingleBar } = createRequire(import.meta.url)('cli-progress') as typeof bars;
       const format = `${this.#stage} ${total ? '[{bar}] {percentage}%  ' : ''}{amount}`;
       // With `linewrap` off, Ctrl-C would leave the terminal unable to wrap lines.
       this.#bar = new SingleBar({ format, stream: process.stderr, barsize: 24, clearOnComplete: true, linewrap: true });

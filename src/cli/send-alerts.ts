@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AlertLog } from '../alerts/dispatcher.js';
 import { toDestination } from '../alerts/receivers/index.js';
 import { AlertSettings, withWebhook } from '../alerts/settings.js';

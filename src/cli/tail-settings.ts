@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { withWebhook } from '../alerts/settings.js';
 import { UsageError } from '../errors.js';
 import { ListenAddress } from '../pipeline/listen-address.js';

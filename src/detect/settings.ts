@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const Positive = z.number().positive();
 const Count = z.int().min(2);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Incident, IncidentActor, IncidentObject, Outcome } from '../incident/incident.js';
 import { Stats } from '../incident/report.js';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../errors.js';
 import { MAX_VALUE_BYTES, type Page } from './broker.js';
 import { MESSAGE_VERSION, type ToCollector, type ToDetector } from './messages.js';

@@ -1,5 +1,5 @@
 // What the roles tell each other. Topics outlive releases: raise the version on any change that is not an addition.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Write } from '../audit/write.js';
 import type { Traffic } from '../detect/traffic.js';
 import { IncidentObject } from '../incident/incident.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KafkaSettings } from '../sources/kafka/settings.js';
 
 const { brokers, tls, sasl } = KafkaSettings.shape;

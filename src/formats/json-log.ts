@@ -1,9 +1,10 @@
 import { parseJson } from '../kubernetes/json.js';
+import { LineKind } from '../wasm/protocol.js';
 import { readCutEvent } from './cut-event.js';
 import { JsonDocument, type Position } from './json-document.js';
 import { findJson, whyWithoutJson } from './line-prefix.js';
 import type { LineReader } from './lines.js';
-import { timeOfPassiveEvent } from './native-lines.js';
+import { NativeLines } from './native-lines.js';
 import { atLine, type Origin, type RecordSink, type SkipReason, within } from './sink.js';
 import { unwrap } from './unwrap.js';
 
@@ -60,14 +61,10 @@ export class JsonLog implements LineReader {
   }
 
   #start(bytes: Buffer, ended: boolean): void {
-    const text = bytes.toString();
-    if (this.#damagedIndent !== undefined && ONLY_CLOSERS.test(text)) return;
+    if (this.#damagedIndent !== undefined && ONLY_CLOSERS.test(bytes.toString())) return;
     this.#damagedIndent = undefined;
-    const time = ended && this.#sink.passive ? timeOfPassiveEvent(text) : undefined;
-    if (time !== undefined) {
-      this.#sink.passive?.(time, text.endsWith('\r') ? bytes.length - 1 : bytes.length);
-      return;
-    }
+    if (ended && this.#takeNative(bytes)) return;
+    const text = bytes.toString();
     const sink = atLine(this.#sink, this.#position.line);
     const found = findJson(text);
     if (!found) {
@@ -86,6 +83,15 @@ export class JsonLog implements LineReader {
     const reader = new JsonDocument(this.#sink, origin, start);
     this.#document = { reader, start, origin, firstLine: json, isIndented: false };
     this.#stream(bytes.subarray(Buffer.byteLength(text.slice(0, found.start))), ended);
+  }
+
+  /** False when the line must be parsed after all. */
+  #takeNative(bytes: Buffer): boolean {
+    if (!this.#sink.passive) return false;
+    const native = NativeLines.shared();
+    if (native.recogniseCopyOf(bytes) !== LineKind.Passive) return false;
+    this.#sink.passive(native.time, native.end);
+    return true;
   }
 
   /** False when the line is no part of the document, and is still to be read. */

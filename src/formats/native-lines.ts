@@ -1,94 +1,74 @@
-import { readMicroTime } from '../audit/timestamp.js';
+import { Answer, LineKind } from '../wasm/protocol.js';
+import { LineKernel } from './line-kernel.js';
 
-// An event exactly as the API server spells it: compact JSON with its members in the order of the Go type.
-const TEXT = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
-const TEXTS = String.raw`\[${TEXT}(?:,${TEXT})*\]`;
-const mapOf = (value: string): string => String.raw`\{${TEXT}:${value}(?:,${TEXT}:${value})*\}`;
-const USER = String.raw`\{"username":${TEXT}(?:,"uid":${TEXT})?(?:,"groups":${TEXTS})?(?:,"extra":${mapOf(TEXTS)})?\}`;
-const CLIENT = `"user":${USER}(?:,"impersonatedUser":${USER})?(?:,"sourceIPs":${TEXTS})?(?:,"userAgent":${TEXT})?`;
+const LINE_FEED = 0x0a;
 
-const OPENING = '{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"';
-const START = String.raw`${OPENING.replace(/[{.]/g, '\\$&')}\w+","auditID":${TEXT},"stage":`;
-const PASSIVE_HEAD = new RegExp(
-  `${START}(?:"ResponseComplete","requestURI":${TEXT},"verb":"(?:get|list|watch)"|"RequestReceived"|"ResponseStarted")`,
-  'y',
-);
-const WRITE_HEAD = new RegExp(
-  `${START}"ResponseComplete","requestURI":${TEXT},"verb":"(?:create|update|patch|delete|deletecollection)",${CLIENT}` +
-    String.raw`,"objectRef":\{"resource":"([\w.-]+)"(?:,"namespace":"([\w.-]+)"|(?!,"namespace"))`,
-  'y',
-);
-const TAIL = new RegExp(
-  String.raw`${TEXT},"stageTimestamp":${TEXT}(?:,"annotations":${mapOf(TEXT)})?\}\r?(?:\n|$)`,
-  'y',
-);
-
-// A search is fastest when it starts with a letter that is rare in a log, as capitals are.
-const RECEIVED = 'ReceivedTimestamp":';
-const OPENING_FROM = OPENING.indexOf('Event');
-const OPENING_REST = OPENING.slice(OPENING_FROM, OPENING.indexOf('.'));
-
-/**
- * Tells, without parsing, the little that counting and sorting need from a line in the API server's own spelling.
- * It checks how the line starts and ends, and that no other event starts inside it, but not what lies between.
- */
-export class NativeLines {
-  /** Of the line last recognised. `end` leaves out a carriage return, and a passive event has no object. */
-  time = 0;
-  end = 0;
-  resource = '';
-  namespace = '';
-  readonly #text: string;
-  #nextOpening = -1;
-
-  /** `text` is whole lines. Ask about them in order. */
-  constructor(text: string) {
-    this.#text = text;
-  }
-
-  /** `passive` is any event but a completed write. Undefined says nothing about the line, which must be parsed. */
-  recognise(start: number, lineFeed: number): 'passive' | 'write' | undefined {
-    if (this.isPassive(start, lineFeed)) return 'passive';
-    WRITE_HEAD.lastIndex = start;
-    const head = WRITE_HEAD.exec(this.#text);
-    if (!head) return undefined;
-    this.resource = head[1] ?? '';
-    this.namespace = head[2] ?? '';
-    return this.#readTail(WRITE_HEAD.lastIndex) && this.#isAlone(WRITE_HEAD.lastIndex) ? 'write' : undefined;
-  }
-
-  isPassive(start: number, lineFeed: number): boolean {
-    const text = this.#text;
-    this.end = text[lineFeed - 1] === '\r' ? lineFeed - 1 : lineFeed;
-    PASSIVE_HEAD.lastIndex = start;
-    if (text[this.end - 1] !== '}' || !PASSIVE_HEAD.test(text)) return false;
-    const from = PASSIVE_HEAD.lastIndex;
-    const mayHaveBodies = text[start + OPENING.length + 'Request'.length] === 'R';
-    return (mayHaveBodies ? this.#readTail(from) : this.#readTime(text.indexOf(RECEIVED, from))) && this.#isAlone(from);
-  }
-
-  /** The event's own timestamps follow its bodies, which may have members of the same name. */
-  #readTail(from: number): boolean {
-    const found = this.#text.slice(from, this.end).lastIndexOf(RECEIVED);
-    TAIL.lastIndex = from + found + RECEIVED.length;
-    return found >= 0 && TAIL.test(this.#text) && this.#readTime(from + found);
-  }
-
-  #readTime(found: number): boolean {
-    if (found < 0 || found > this.end) return false;
-    this.time = readMicroTime(this.#text, found + RECEIVED.length + 1);
-    return this.time > 0;
-  }
-
-  /** A crash can leave the start of one event and the whole of the next on one line. */
-  #isAlone(from: number): boolean {
-    if (this.#nextOpening < from) this.#nextOpening = this.#text.indexOf(OPENING_REST, from) >>> 0;
-    return this.#nextOpening > this.end;
-  }
+export interface EventRun {
+  events: number;
+  bytes: number;
+  /** The earliest and the latest time. */
+  from: number;
+  to: number;
 }
 
-/** The time of the event in `line`, if it is recognised as no completed write. */
-export function timeOfPassiveEvent(line: string): number | undefined {
-  const native = new NativeLines(line);
-  return native.isPassive(0, line.length) ? native.time : undefined;
+/** Tells, without parsing, what counting and sorting need from a line in the API server's own spelling. */
+export class NativeLines {
+  static #shared: NativeLines | undefined;
+  readonly #kernel = new LineKernel();
+  /** Put whole lines here, each with its line feed. */
+  readonly input: Buffer = this.#kernel.input;
+
+  /** One for the thread, so nothing in it outlasts an `await`. */
+  static shared(): NativeLines {
+    NativeLines.#shared ??= new NativeLines();
+    return NativeLines.#shared;
+  }
+
+  /**
+   * Passes over the lines from `start` that are passive events between two times, and recognises the next, unless
+   * that would start at or after `limit`. The getters then describe both.
+   */
+  skipPassive(start: number, limit: number, since: number, until: number): LineKind {
+    return this.#kernel.call.skipPassive(start, limit, since, until);
+  }
+
+  /** For one line without its line feed. */
+  recogniseCopyOf(line: Buffer): LineKind {
+    this.input.set(line);
+    this.input[line.length] = LINE_FEED;
+    const kind = this.#kernel.call.recognise(0);
+    return this.lineFeed === line.length ? kind : LineKind.Unknown;
+  }
+
+  get skipped(): EventRun {
+    const kernel = this.#kernel;
+    return {
+      events: kernel.integer(Answer.Skipped),
+      bytes: kernel.integer(Answer.SkippedBytes),
+      from: kernel.time(Answer.Earliest),
+      to: kernel.time(Answer.Latest),
+    };
+  }
+
+  get start(): number {
+    return this.#kernel.integer(Answer.LineStart);
+  }
+
+  get lineFeed(): number {
+    return this.#kernel.integer(Answer.LineFeed);
+  }
+
+  /** Before a carriage return. */
+  get end(): number {
+    return this.#kernel.integer(Answer.LineEnd);
+  }
+
+  get time(): number {
+    return this.#kernel.time(Answer.Time);
+  }
+
+  /** Of a write. */
+  get namespace(): string {
+    return this.#kernel.text(Answer.Namespace);
+  }
 }

@@ -25,6 +25,11 @@ function isAuditEvent(value: JsonObject): boolean {
   return typeof auditID === 'string' && typeof stage === 'string' && typeof verb === 'string' && !value['@message'];
 }
 
+/** Whether `unwrap` would give the value as it is, and no cluster. Its size and depth must be within the limits. */
+export function isBareEvent(value: Json | undefined): value is JsonObject {
+  return isObject(value) && isAuditEvent(value) && shippedFrom(value) === undefined;
+}
+
 function emit(event: JsonObject, { sink, origin }: Layer, textBytes: number | undefined): void {
   if (isTooDeep(event)) {
     sink.skip('too-deep');

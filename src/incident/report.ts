@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Incident, Load } from './incident.js';
 
 const Count = z.int().nonnegative();

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DetectionSettings } from '../detect/settings.js';
 import { UsageError } from '../errors.js';
 import { DATE_ORDERS } from '../formats/dates.js';

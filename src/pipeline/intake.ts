@@ -1,7 +1,9 @@
+import { readHead, readObjectId } from '../audit/head.js';
 import type { AuditRecord } from '../audit/record.js';
 import { Redactor } from '../audit/redact.js';
-import { eventTime, isCompletedWrite, readObjectId, toWrite } from '../audit/to-write.js';
+import { eventTime, isCompletedWrite, readParticulars, toWrite } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
+import type { EventRun } from '../formats/native-lines.js';
 import type { ObjectId } from '../kubernetes/identity.js';
 
 export interface IntakeOptions {
@@ -28,14 +30,14 @@ export class Intake {
   readonly counts: IntakeCounts = { events: 0, writes: 0, logBytes: 0, skipped: {} };
   /** The cluster of input that names none. */
   readonly cluster: string;
-  readonly #since: number;
-  readonly #until: number;
+  readonly since: number;
+  readonly until: number;
   readonly #redactor: Redactor;
 
   constructor({ hashKey, cluster = 'default', since = 0, until = Number.POSITIVE_INFINITY }: IntakeOptions) {
     this.cluster = cluster.toLowerCase();
-    this.#since = since;
-    this.#until = until;
+    this.since = since;
+    this.until = until;
     this.#redactor = new Redactor(hashKey);
   }
 
@@ -44,7 +46,8 @@ export class Intake {
     const time = eventTime(record);
     if (!this.count(isWrite, time, record.bytes) || !isWrite) return undefined;
     if (time === undefined) return this.skip('no-timestamp');
-    return toWrite(record, time, this.#clusterOf(record), this.#redactor) ?? this.skip('no-resource');
+    const head = readHead(record.event, this.#clusterOf(record));
+    return head ? toWrite(head, readParticulars(record, time), this.#redactor) : this.skip('no-resource');
   }
 
   /** Counts an event, for a caller that need not parse it. False if it is outside the time range. */
@@ -58,8 +61,17 @@ export class Intake {
     return true;
   }
 
+  /** Counts events inside the time range that are no completed writes. */
+  countPassive({ events, bytes, from, to }: EventRun): void {
+    if (events === 0) return;
+    this.counts.events += events;
+    this.counts.logBytes += bytes;
+    widen(this.counts, from);
+    widen(this.counts, to);
+  }
+
   covers(time: number): boolean {
-    return time >= this.#since && time <= this.#until;
+    return time >= this.since && time <= this.until;
   }
 
   /** When and where the write is that `accept` would return, without the cost of making it. It counts nothing. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AlertSettings } from '../alerts/settings.js';
 import { DetectionSettings } from '../detect/settings.js';
 import { FleetSettings } from '../fleet/settings.js';

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Matcher } from '../alerts/matcher.js';
 import { UsageError } from '../errors.js';
 import { Diagnosis, type Incident, Kind, Severity } from '../incident/incident.js';

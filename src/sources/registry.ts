@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../errors.js';
 import { EksSettings } from './eks/settings.js';
 import { FileSettings } from './file/settings.js';

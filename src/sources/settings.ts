@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The keys that every live source has, with its own defaults. */
 export function sourceKeys({ lateness, silence = 300 }: { lateness: number; silence?: number }) {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Secret } from '../../pipeline/secret.js';
 import { isoTime, MINUTE } from '../../time.js';
 import { describeNotification, namedTexts } from '../message.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../errors.js';
 import { AlertmanagerSettings, alertmanager } from './alertmanager.js';
 import { PagerDutySettings, pagerDuty } from './pagerduty.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readSecret, Secret } from '../../pipeline/secret.js';
 import { describeNotification, namedTexts } from '../message.js';
 import type { Notification } from '../notification.js';

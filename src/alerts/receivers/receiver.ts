@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../errors.js';
 import { readSecret, Secret } from '../../pipeline/secret.js';
 import type { Notification } from '../notification.js';

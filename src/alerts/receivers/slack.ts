@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SECOND } from '../../time.js';
 import { describeNotification, type Message, type Passage, withoutFixSteps } from '../message.js';
 import { CommonSettings, type Receiver, readUrl, Url } from './receiver.js';

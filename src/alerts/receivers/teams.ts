@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeNotification, type Message, withoutFixSteps } from '../message.js';
 import type { Notification } from '../notification.js';
 import { CommonSettings, type Receiver, readUrl, Url } from './receiver.js';

@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../errors.js';
 import { readSecret, Secret } from '../../pipeline/secret.js';
 import { SECOND } from '../../time.js';

@@ -2,13 +2,13 @@ import { compareWrites, type Write } from '../../audit/write.js';
 import { Engine } from '../../detect/engine.js';
 import type { DetectionSettings } from '../../detect/settings.js';
 import { addTraffic, emptyTraffic, type Traffic } from '../../detect/traffic.js';
-import { WHOLE_LINE_BYTES } from '../../formats/lines.js';
 import type { Incident } from '../../incident/incident.js';
-import { parseJson } from '../../kubernetes/json.js';
-import { Intake, type IntakeCounts, type IntakeOptions } from '../intake.js';
-import { type LineFile, readAt, soleRecord } from './line-file.js';
+import type { ObjectId } from '../../kubernetes/identity.js';
+import type { IntakeCounts, IntakeOptions } from '../intake.js';
+import type { LineFile } from './line-file.js';
 import { partitionOf } from './partition.js';
-import { type IndexedWrite, inTimeOrder, type WriteIndex } from './write-index.js';
+import { ReadBack } from './read-back.js';
+import { type WriteIndex, WritesInOrder } from './write-index.js';
 
 export interface DetectJob {
   files: LineFile[];
@@ -31,23 +31,13 @@ export interface DetectResult {
  * not what it looked like in the first pass.
  */
 export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | undefined {
-  const intake = new Intake(job.intake);
-  const buffer = Buffer.allocUnsafeSlow(WHOLE_LINE_BYTES);
-  const readBack = ({ file, offset, length }: IndexedWrite): Write | undefined => {
-    const text = buffer.toString('utf8', 0, readAt(job.files[file] as LineFile, buffer, offset, length));
-    const record = soleRecord(parseJson(text), length);
-    return record && intake.accept(record);
-  };
-
-  const result: DetectResult = { counts: intake.counts, traffic: emptyTraffic(), incidents: [] };
+  const reader = new ReadBack(job.files, job.intake);
+  const result: DetectResult = { counts: reader.counts, traffic: emptyTraffic(), incidents: [] };
   for (const task of tasks) {
     const { partition, decoded } = job.partitions[task] as DetectJob['partitions'][number];
     const feed = new Feed(new Engine(job.settings), decoded);
-    for (const indexed of inTimeOrder(job.indexes, partition)) {
-      const write = readBack(indexed);
-      if (write?.time !== indexed.time || partitionOf(write.object) !== partition) return undefined;
-      feed.push(write);
-    }
+    const writes = new WritesInOrder(job.indexes, partition);
+    if (!feedAll(feed, reader, writes, partition)) return undefined;
     const engine = feed.end();
     for (const [cluster, time] of job.clocks) engine.catchUp(cluster, time);
     for (const incident of engine.takeUpdates().incidents) result.incidents.push(incident);
@@ -56,11 +46,25 @@ export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | 
   return result;
 }
 
+function feedAll(feed: Feed, reader: ReadBack, writes: WritesInOrder, partition: number): boolean {
+  let checked: ObjectId | undefined;
+  for (let i = 0; i < writes.count; i++) {
+    const write = reader.read(writes, i);
+    if (write?.time !== writes.time(i)) return false;
+    const { object } = write;
+    const isSameShard = object.namespace === checked?.namespace && object.cluster === checked.cluster;
+    if (!isSameShard && partitionOf(object) !== partition) return false;
+    checked = object;
+    feed.push(write);
+  }
+  return true;
+}
+
 /** Completes an order by time to `compareWrites` order, and weaves in the writes that were decoded earlier. */
 class Feed {
   readonly #engine: Engine;
   readonly #latestFirst: Write[];
-  #simultaneous: Write[] = [];
+  readonly #simultaneous: Write[] = [];
 
   constructor(engine: Engine, decoded: readonly Write[]) {
     this.#engine = engine;
@@ -80,9 +84,9 @@ class Feed {
 
   #release(before: number): void {
     const writes = this.#simultaneous;
-    this.#simultaneous = [];
-    while ((this.#latestFirst.at(-1)?.time ?? before) < before) writes.push(this.#latestFirst.pop() as Write);
-    if (writes.length > 1) writes.sort(compareWrites);
-    for (const write of writes) this.#engine.push(write);
+    const waiting = this.#latestFirst;
+    while (waiting.length > 0 && (waiting.at(-1) as Write).time < before) writes.push(waiting.pop() as Write);
+    if (writes.length > 1) writes.sort(compareWrites).reverse();
+    while (writes.length > 0) this.#engine.push(writes.pop() as Write);
   }
 }

@@ -2,13 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { WHOLE_LINE_BYTES } from '../../formats/lines.js';
 import { NativeLines } from '../../formats/native-lines.js';
 import { parseJson } from '../../kubernetes/json.js';
+import { LineKind } from '../../wasm/protocol.js';
 import { Intake, type IntakeCounts, type IntakeOptions } from '../intake.js';
 import { type LineFile, readAt, soleRecord } from './line-file.js';
 import { partitionOf } from './partition.js';
 import { type WriteIndex, WriteIndexer } from './write-index.js';
 
-// Small enough for its text to stay in the processor's cache and in V8's young generation.
-const BLOCK_BYTES = 120 << 10;
+// The first is small enough to stay in the processor's cache. The others are for long lines.
+const READ_SIZES = [128 << 10, 512 << 10, WHOLE_LINE_BYTES];
 const LINE_FEED = 0x0a;
 
 export interface ScanJob {
@@ -28,6 +29,11 @@ export interface OddLine {
   length: number;
 }
 
+interface ScannedRange {
+  lines: number;
+  odd: OddLine[];
+}
+
 export interface ScanResult {
   /** Of all but the indexed writes and the odd lines. */
   counts: IntakeCounts;
@@ -35,7 +41,7 @@ export interface ScanResult {
   /** The time of each cluster's latest write. */
   clocks: Map<string, number>;
   /** By position in the job. */
-  ranges: Map<number, { lines: number; odd: OddLine[] }>;
+  ranges: Map<number, ScannedRange>;
 }
 
 /** The first pass: counts the reads, and notes where each write is. Undefined when the files do not suit it. */
@@ -51,7 +57,7 @@ class Scanner {
   readonly #indexer = new WriteIndexer();
   readonly #clocks = new Map<string, number>();
   readonly #ranges: ScanResult['ranges'] = new Map();
-  readonly #buffer = Buffer.allocUnsafeSlow(WHOLE_LINE_BYTES);
+  readonly #native = NativeLines.shared();
   #oddBytes = 0;
 
   constructor(job: ScanJob) {
@@ -61,24 +67,14 @@ class Scanner {
 
   scanRange(task: number): boolean {
     const { file, from, to } = this.#job.ranges[task] as ScanJob['ranges'][number];
-    const range = { lines: 0, odd: [] as OddLine[] };
+    const range: ScannedRange = { lines: 0, odd: [] };
     this.#ranges.set(task, range);
     for (let position = Math.max(0, from - 1); position < to; ) {
-      const text = this.#wholeLines(file, position);
-      if (text === undefined || this.#oddBytes > this.#job.mostOddBytes) return false;
-      const native = new NativeLines(text);
-      let start = position < from ? text.indexOf('\n') + 1 : 0;
-      for (; start < text.length && position + start < to; range.lines++) {
-        const lineFeed = text.indexOf('\n', start);
-        const offset = position + start;
-        // The general decoder gets a file's first line too, from which it tells the file's syntax.
-        if (offset === 0 || !this.#takeLine(native, start, lineFeed, file, offset)) {
-          range.odd.push({ number: range.lines, offset, length: lineFeed + 1 - start });
-          this.#oddBytes += lineFeed + 1 - start;
-        }
-        start = lineFeed + 1;
-      }
-      position += text.length;
+      const filled = this.#readWholeLines(file, position);
+      if (filled === undefined || this.#oddBytes > this.#job.mostOddBytes) return false;
+      const start = position < from ? this.#native.input.indexOf(LINE_FEED) + 1 : 0;
+      this.#scanLines(start, Math.min(filled, to - position), range, file, position);
+      position += filled;
     }
     return true;
   }
@@ -87,28 +83,48 @@ class Scanner {
     return { counts: this.#intake.counts, index: this.#indexer.finish(), clocks: this.#clocks, ranges: this.#ranges };
   }
 
-  /** Undefined at a line that is too long, or if the file has shrunk. */
-  #wholeLines(file: number, position: number): string | undefined {
+  /** The lines that start from `first` and before `limit` in the input, which was read at `position`. */
+  #scanLines(first: number, limit: number, range: ScannedRange, file: number, position: number): void {
+    const native = this.#native;
+    const intake = this.#intake;
+    for (let next = first; next < limit; range.lines++) {
+      // The general decoder gets a file's first line, from which it tells the file's syntax.
+      const isFirst = position + next === 0;
+      const kind = native.skipPassive(next, limit, isFirst ? Number.POSITIVE_INFINITY : intake.since, intake.until);
+      const { skipped, start } = native;
+      intake.countPassive(skipped);
+      range.lines += skipped.events;
+      if (start >= limit) return;
+      next = native.lineFeed + 1;
+      if (isFirst || !this.#takeLine(kind, start, file, position + start)) {
+        range.odd.push({ number: range.lines, offset: position + start, length: next - start });
+        this.#oddBytes += next - start;
+      }
+    }
+  }
+
+  /** How many bytes they take. Undefined at a line that is too long, or if the file has shrunk. */
+  #readWholeLines(file: number, position: number): number | undefined {
     const source = this.#job.files[file] as LineFile;
-    for (const bytes of [BLOCK_BYTES, 4 * BLOCK_BYTES, WHOLE_LINE_BYTES]) {
-      const read = readAt(source, this.#buffer, position, bytes);
-      const end = this.#buffer.subarray(0, read).lastIndexOf(LINE_FEED) + 1;
-      if (end > 0) return this.#buffer.toString('latin1', 0, end);
-      if (position + read === source.size) return `${this.#buffer.toString('latin1', 0, read)}\n`;
+    const { input } = this.#native;
+    for (const bytes of READ_SIZES) {
+      const read = readAt(source, input, position, bytes);
+      const end = read > 0 ? input.lastIndexOf(LINE_FEED, read - 1) + 1 : 0;
+      if (end > 0) return end;
+      if (position + read === source.size) return input.writeUInt8(LINE_FEED, read);
     }
     return undefined;
   }
 
   /** False for an odd line. */
-  #takeLine(native: NativeLines, start: number, lineFeed: number, file: number, offset: number): boolean {
+  #takeLine(kind: LineKind, start: number, file: number, offset: number): boolean {
     const intake = this.#intake;
-    const kind = native.recognise(start, lineFeed);
-    if (kind === undefined || (kind === 'write' && native.resource === 'namespaces'))
-      return this.#takeParsed(this.#buffer.subarray(start, lineFeed), file, offset);
-    const { time, namespace, end } = native;
-    if (kind === 'write' && intake.covers(time))
-      this.#index(intake.cluster, namespace, time, file, offset, end - start);
-    else intake.count(kind === 'write', time, end - start);
+    const native = this.#native;
+    if (kind === LineKind.Unknown) return this.#takeParsed(native.input.subarray(start, native.lineFeed), file, offset);
+    const { time, end } = native;
+    if (kind === LineKind.Write && intake.covers(time))
+      this.#index(intake.cluster, native.namespace, time, file, offset, end - start);
+    else intake.count(kind === LineKind.Write, time, end - start);
     return true;
   }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { packageFile } from '../../package-files.js';
 import { type Order, type Passes, work } from './passes.js';
 
 /** This thread and its workers. */
@@ -9,7 +10,7 @@ export class Team {
 
   constructor(threads: number) {
     // Flags such as `--input-type`, which a program that uses the library may run with, would break a worker.
-    const start = (): Worker => new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+    const start = (): Worker => new Worker(packageFile('dist/pipeline/parallel/worker.js'), { execArgv: [] });
     this.#workers = Array.from({ length: threads - 1 }, start);
     this.#failure = new Promise((_, reject) => {
       for (const worker of this.#workers) worker.on('error', reject);

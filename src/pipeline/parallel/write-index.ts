@@ -1,16 +1,9 @@
 import { PARTITIONS } from './partition.js';
 
-const COLUMNS = 4;
+const [TIME, FILE, OFFSET, LENGTH, COLUMNS] = [0, 1, 2, 3, 4];
 
 /** By partition, a row for each write: its time, file, offset and length. All threads share the memory. */
 export type WriteIndex = Float64Array[];
-
-export interface IndexedWrite {
-  time: number;
-  file: number;
-  offset: number;
-  length: number;
-}
 
 export class WriteIndexer {
   readonly #rows: number[][] = Array.from({ length: PARTITIONS }, () => []);
@@ -36,15 +29,44 @@ export function countWrites(indexes: readonly WriteIndex[], partition: number): 
 }
 
 /** A partition's writes by time, and then as the files have them. */
-export function* inTimeOrder(indexes: readonly WriteIndex[], partition: number): Generator<IndexedWrite> {
-  const rows = new Float64Array(countWrites(indexes, partition) * COLUMNS);
-  let used = 0;
-  for (const index of indexes) {
-    rows.set(index[partition] ?? [], used);
-    used += index[partition]?.length ?? 0;
+export class WritesInOrder {
+  readonly count: number;
+  readonly #rows: Float64Array;
+  readonly #order: number[] = [];
+
+  constructor(indexes: readonly WriteIndex[], partition: number) {
+    this.count = countWrites(indexes, partition);
+    const rows = new Float64Array(this.count * COLUMNS);
+    let used = 0;
+    for (const index of indexes) {
+      rows.set(index[partition] ?? [], used);
+      used += index[partition]?.length ?? 0;
+    }
+    for (let at = 0; at < rows.length; at += COLUMNS) this.#order.push(at);
+    const by = (column: number, a: number, b: number): number =>
+      (rows[a + column] as number) - (rows[b + column] as number);
+    // The sign is a small integer, which unlike a difference of times needs no memory.
+    this.#order.sort((a, b) => Math.sign(by(TIME, a, b) || by(FILE, a, b) || by(OFFSET, a, b)) | 0);
+    this.#rows = rows;
   }
-  const cell = (at: number): number => rows[at] as number;
-  const order = Array.from({ length: rows.length / COLUMNS }, (_, row) => row * COLUMNS);
-  order.sort((a, b) => cell(a) - cell(b) || cell(a + 1) - cell(b + 1) || cell(a + 2) - cell(b + 2));
-  for (const at of order) yield { time: cell(at), file: cell(at + 1), offset: cell(at + 2), length: cell(at + 3) };
+
+  time(write: number): number {
+    return this.#cell(write, TIME);
+  }
+
+  file(write: number): number {
+    return this.#cell(write, FILE) | 0;
+  }
+
+  offset(write: number): number {
+    return this.#cell(write, OFFSET);
+  }
+
+  length(write: number): number {
+    return this.#cell(write, LENGTH) | 0;
+  }
+
+  #cell(write: number, column: number): number {
+    return this.#rows[(this.#order[write] as number) + column] as number;
+  }
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { packageFile } from '../../package-files.js';
 
 export type Asset = 'report.js' | 'dashboard.js' | 'style.css' | 'icon.svg';
 
-/** Reads what `scripts/build-web.mjs` made. The path holds from `src` as well as from `dist`. */
+/** Reads what `scripts/build-web.mjs` made. */
 export function readAsset(name: Asset): string {
-  return readFileSync(new URL(`../../../dist/web/${name}`, import.meta.url), 'utf8');
+  return readFileSync(packageFile(`dist/web/${name}`), 'utf8');
 }

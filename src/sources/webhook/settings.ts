@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isLoopback, ListenAddress } from '../../pipeline/listen-address.js';
 import { Secret } from '../../pipeline/secret.js';
 import { sourceKeys } from '../settings.js';

@@ -1,0 +1,18 @@
+import { reserve } from './bytes';
+import { Answer } from './protocol';
+
+/** One line, or a run of lines. It holds the longest that is read whole, and a line feed. */
+export const INPUT_BYTES: usize = (4 << 20) + 1;
+export const INPUT = reserve(INPUT_BYTES);
+
+export const ANSWER_COUNT: usize = Answer.LineStart + 1;
+/** The numbers that a call gives besides its result. Positions count from the start of the input. */
+export const ANSWERS = reserve(ANSWER_COUNT * sizeof<f64>());
+
+export function answer(index: i32, value: f64): void {
+  store<f64>(ANSWERS + index * sizeof<f64>(), value);
+}
+
+export function answerPosition(index: i32, position: usize): void {
+  answer(index, f64(i32(position - INPUT)));
+}

@@ -1,0 +1,52 @@
+// The numbers that this module and its callers agree on. This file is both TypeScript and AssemblyScript.
+
+export enum LineKind {
+  /** Says nothing about the line, which must be parsed. */
+  Unknown = 0,
+  /** Any event but a completed write. */
+  Passive = 1,
+  Write = 2,
+}
+
+/** Where in the answers a number is. A text has two: its start, and next its end. */
+export enum Answer {
+  LineFeed = 0,
+  /** Before a carriage return. */
+  LineEnd = 1,
+  Time = 2,
+  StageTime = 3,
+  Namespace = 4,
+  AuditID = 6,
+  BasedOn = 8,
+  Version = 10,
+  Slot = 12,
+  /** Of the passive events that were skipped. */
+  Skipped = 13,
+  SkippedBytes = 14,
+  Earliest = 15,
+  Latest = 16,
+  LineStart = 17,
+}
+
+export enum Lookup {
+  Unfamiliar = 0,
+  /** It has taken a slot, whose former content is void. */
+  Stored = 1,
+  Known = 2,
+}
+
+/**
+ * The steps that build a value, parents first. A step that is not negative names the slot of a known value. Any other
+ * is followed by the slot for the result, and then by a start and an end, or by the number of children.
+ */
+export enum Build {
+  Text = -1,
+  Json = -2,
+  List = -3,
+  Map = -4,
+  /** Stands alone, for a body that the event lacks. */
+  Nothing = -5,
+}
+
+export const NO_SLOT = -1;
+export const SLOTS = 1 << 17;
