@@ -26,3 +26,6 @@ export function byObject<K extends object, T extends {}>(compute: (key: K) => T)
     return result;
   };
 }
+
+/** One copy of each text that recurs. Two references to one copy are compared without reading it. */
+export const intern = byText((text) => text);

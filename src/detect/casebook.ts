@@ -4,7 +4,7 @@ import type { Incident } from '../incident/incident.js';
 import { isControlPlane } from '../kubernetes/actor.js';
 import { type ObjectId, resourceName } from '../kubernetes/identity.js';
 import { MINUTE } from '../time.js';
-import { addEffects, effectOnDependant } from './effects.js';
+import { addEffects, type EffectTally, effectOnDependant, noEffects } from './effects.js';
 import {
   continues,
   type Episode,
@@ -20,7 +20,8 @@ import {
 } from './episode.js';
 import type { Ending, Finding } from './finding.js';
 import { explains, type Placed } from './folding.js';
-import type { ObjectTable, TrackedObject } from './objects.js';
+import { forget, type ObjectTable, spentUntil, type TrackedObject } from './objects.js';
+import { none } from './series.js';
 import type { Step } from './step.js';
 
 const EPISODES_PER_OBJECT = 16;
@@ -43,7 +44,14 @@ export class Casebook {
     this.#table = table;
   }
 
-  record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
+  /** Takes what a detector made of a write to `object`. */
+  file(object: TrackedObject, detector: string, result: Finding | Finding[] | Ending, now: number): void {
+    if (typeof result === 'string') this.#end(object, detector, result, now);
+    else if (!Array.isArray(result)) this.#record(result.on ?? object, detector, result, now);
+    else for (const finding of result) this.#record(finding.on ?? object, detector, finding, now);
+  }
+
+  #record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
     this.#table.touch(object);
     const episode = object.episodes.find((candidate) => continues(candidate, detector, finding));
     if (!episode) {
@@ -52,13 +60,13 @@ export class Casebook {
     } else if (episode.foldedInto && !this.#causeOf(episode, now)) {
       // It has outlived its supposed cause, and must now show itself as a problem of its own.
       this.#remove(object, episode);
-      delete object.memory[detector];
+      forget(object, detector);
     } else {
       extendEpisode(episode, object, finding);
     }
   }
 
-  end(object: TrackedObject, detector: string, ending: Ending, now: number): void {
+  #end(object: TrackedObject, detector: string, ending: Ending, now: number): void {
     for (const episode of object.episodes.filter((candidate) => candidate.detector === detector)) {
       if (ending === 'mistaken') {
         this.#withdraw(episode);
@@ -74,7 +82,7 @@ export class Casebook {
   endStatesIn(collection: ObjectId, now: number): void {
     for (const object of this.#table.troubled(collection)) {
       if (resourceName(object.id) !== resourceName(collection)) continue;
-      for (const { detector } of object.episodes.filter(isState)) this.end(object, detector, 'gone', now);
+      for (const { detector } of object.episodes.filter(isState)) this.#end(object, detector, 'gone', now);
     }
   }
 
@@ -86,36 +94,45 @@ export class Casebook {
   }
 
   /** Counts a write toward the episode that it belongs to or results from, if there is one. */
-  attribute(object: TrackedObject | undefined, write: Write, step: Step, knownParents: readonly Parent[] = []): void {
-    let counted = false;
-    for (const episode of object?.episodes ?? []) {
-      if (!episode.foldedInto && (!counted || isParty(episode, step.writer)))
-        counted = noteWrite(episode, step) || counted;
-    }
-    if (counted) return;
-    const ancestors = this.#table.ancestors(write.parents ?? knownParents, step.time);
-    if (ancestors.length === 0 && !object?.episodes.length) return;
+  attribute(
+    object: TrackedObject | undefined,
+    write: Write,
+    step: Step,
+    knownParents: readonly Parent[] = none(),
+  ): void {
+    const isTroubled = object !== undefined && object.episodes.length > 0;
+    if (isTroubled && noteOnObject(object, step)) return;
+    const parents = write.parents ?? knownParents;
+    if (parents.length === 0 && !isTroubled) return;
     const effect = effectOnDependant(write, step);
-    for (const holder of object ? [object, ...ancestors] : ancestors) {
-      for (const episode of holder.episodes) {
-        const cause = episode.foldedInto ? this.#causeOf(episode, step.time) : { object: holder, episode };
-        if (!cause || cause.object === object) continue;
-        // A storm's creates are its own writes, which its detector hands in.
-        if (cause.episode.kind === 'create-storm' && step.verb === 'create' && isParty(cause.episode, step.writer))
-          return;
-        const isCaused = episode.foldedInto || movesSpec(episode) || isParty(episode, step.writer) || effect.events;
-        if (!isCaused || !noteEffect(cause.episode, effect, step.time)) continue;
-        this.#table.touch(cause.object);
-        return;
-      }
+    if (isTroubled && this.#noteOnCause(object, object, step, effect)) return;
+    const ancestors = this.#table.ancestors(parents, step.time);
+    for (const ancestor of ancestors) if (this.#noteOnCause(ancestor, object, step, effect)) return;
+    for (const ancestor of ancestors) this.#noteAftermath(ancestor, step, effect);
+  }
+
+  /** Whether an episode of `holder`, or the one that it is folded into, accounts for this write to `written`. */
+  #noteOnCause(holder: TrackedObject, written: TrackedObject | undefined, step: Step, effect: EffectTally): boolean {
+    for (const episode of holder.episodes) {
+      const cause = episode.foldedInto ? this.#causeOf(episode, step.time) : { object: holder, episode };
+      if (!cause || cause.object === written) continue;
+      // A storm's creates are its own writes, which its detector hands in.
+      if (cause.episode.kind === 'create-storm' && step.verb === 'create' && isParty(cause.episode, step.writer))
+        return true;
+      const isCaused = episode.foldedInto || movesSpec(episode) || isParty(episode, step.writer) || effect.events;
+      if (!isCaused || !noteEffect(cause.episode, effect, step.time)) continue;
+      this.#table.touch(cause.object);
+      return true;
     }
-    for (const ancestor of ancestors) {
-      const trigger = ancestor.recent.findLast((earlier) => earlier.stored && !earlier.onStatus);
-      if (!trigger || step.time - trigger.time > AFTERMATH) continue;
-      if (isControlPlane(trigger.writer) && trigger.writer.mode !== 'scale' && trigger.verb !== 'delete') continue;
-      trigger.aftermath = addEffects(trigger.aftermath ?? {}, effect);
-      this.#table.touch(ancestor);
-    }
+    return false;
+  }
+
+  #noteAftermath(ancestor: TrackedObject, step: Step, effect: EffectTally): void {
+    const trigger = ancestor.recent.findLast((earlier) => earlier.stored && !earlier.onStatus);
+    if (!trigger || step.time - trigger.time > AFTERMATH) return;
+    if (isControlPlane(trigger.writer) && trigger.writer.mode !== 'scale' && trigger.verb !== 'delete') return;
+    trigger.aftermath = addEffects(trigger.aftermath ?? noEffects(), effect);
+    this.#table.touch(ancestor);
   }
 
   takeUpdates(clockOf: (cluster: string) => number): IncidentUpdates {
@@ -181,8 +198,19 @@ export class Casebook {
 
   #remove(object: TrackedObject, episode: Episode): void {
     object.episodes = object.episodes.filter((other) => other !== episode);
-    object.spentUntil[episode.detector] = Math.max(object.spentUntil[episode.detector] ?? 0, episode.lastSeen);
+    const until = Math.max(spentUntil(object, episode.detector), episode.lastSeen);
+    object.spentUntil = { ...object.spentUntil, [episode.detector]: until };
     this.#table.index(object);
     this.#table.touch(object);
   }
+}
+
+/** Whether one of the object's own episodes accounts for this write to it. */
+function noteOnObject({ episodes }: TrackedObject, step: Step): boolean {
+  let counted = false;
+  for (const episode of episodes) {
+    if (!episode.foldedInto && (!counted || isParty(episode, step.writer)))
+      counted = noteWrite(episode, step) || counted;
+  }
+  return counted;
 }

@@ -3,57 +3,86 @@ import type { Effect } from '../incident/incident.js';
 import { programOf } from '../kubernetes/actor.js';
 import type { Step } from './step.js';
 
-const COUNTERS = [
-  'conflicts',
-  'statusWrites',
-  'podsCreated',
-  'podsDeleted',
-  'dependentWrites',
-  'events',
-  'storedWrites',
-  'logBytes',
-] as const;
+type Counter =
+  | 'conflicts'
+  | 'statusWrites'
+  | 'podsCreated'
+  | 'podsDeleted'
+  | 'dependentWrites'
+  | 'events'
+  | 'storedWrites'
+  | 'logBytes';
 
 /** What a fight makes others write. */
-export type EffectTally = Partial<Record<(typeof COUNTERS)[number], number>>;
+export type EffectTally = Partial<Record<Counter, number>>;
+
+/** Every counter is set, so that all tallies have one shape. */
+export function noEffects(): Required<EffectTally> {
+  return {
+    conflicts: 0,
+    statusWrites: 0,
+    podsCreated: 0,
+    podsDeleted: 0,
+    dependentWrites: 0,
+    events: 0,
+    storedWrites: 0,
+    logBytes: 0,
+  };
+}
 
 export function addEffects(total: EffectTally, more: EffectTally): EffectTally {
-  for (const counter of COUNTERS) {
-    if (more[counter]) total[counter] = (total[counter] ?? 0) + more[counter];
-  }
+  total.conflicts = (total.conflicts ?? 0) + (more.conflicts ?? 0);
+  total.statusWrites = (total.statusWrites ?? 0) + (more.statusWrites ?? 0);
+  total.podsCreated = (total.podsCreated ?? 0) + (more.podsCreated ?? 0);
+  total.podsDeleted = (total.podsDeleted ?? 0) + (more.podsDeleted ?? 0);
+  total.dependentWrites = (total.dependentWrites ?? 0) + (more.dependentWrites ?? 0);
+  total.events = (total.events ?? 0) + (more.events ?? 0);
+  total.storedWrites = (total.storedWrites ?? 0) + (more.storedWrites ?? 0);
+  total.logBytes = (total.logBytes ?? 0) + (more.logBytes ?? 0);
   return total;
 }
 
 function loadOf(step: Step): EffectTally {
-  return { storedWrites: Number(step.stored), logBytes: step.bytes };
+  const effect = noEffects();
+  effect.storedWrites = Number(step.stored);
+  effect.logBytes = step.bytes;
+  return effect;
 }
 
 /** What a write to the contested object by a bystander adds, if the fight can have caused it. */
 export function effectOnObject(step: Step): EffectTally | undefined {
-  if (step.conflict) return { conflicts: 1, ...loadOf(step) };
-  return step.onStatus ? { statusWrites: 1, ...loadOf(step) } : undefined;
+  if (!step.conflict && !step.onStatus) return undefined;
+  const effect = loadOf(step);
+  if (step.conflict) effect.conflicts = 1;
+  else effect.statusWrites = 1;
+  return effect;
 }
 
 export function effectOnDependant({ object, subresource, actor }: Write, step: Step): EffectTally {
-  if (object.resource === 'events') return { events: 1, ...loadOf(step) };
-  const isPod = object.resource === 'pods' && subresource === '' && step.outcome === 'changed';
-  return {
-    dependentWrites: 1,
-    podsCreated: Number(isPod && step.verb === 'create'),
+  const effect = loadOf(step);
+  if (object.resource === 'events') effect.events = 1;
+  else effect.dependentWrites = 1;
+  if (object.resource === 'pods' && subresource === '' && step.outcome === 'changed') {
+    effect.podsCreated = Number(step.verb === 'create');
     // The kubelet's delete only finishes one that somebody else began.
-    podsDeleted: Number(isPod && step.verb === 'delete' && programOf(actor.userAgent) !== 'kubelet'),
-    ...loadOf(step),
-  };
+    effect.podsDeleted = Number(step.verb === 'delete' && programOf(actor.userAgent) !== 'kubelet');
+  }
+  return effect;
+}
+
+/** `12,345`. The first call of `toLocaleString` takes longer than writing down a hundred incidents. */
+function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function describePods(created: number, deleted: number): string {
   if (created === 0) return `${counted(deleted, 'pod')} deleted`;
   if (deleted === 0) return `${counted(created, 'pod')} created`;
-  return `${counted(created, 'pod')} created and ${created === deleted ? '' : `${deleted.toLocaleString('en-US')} `}deleted`;
+  return `${counted(created, 'pod')} created and ${created === deleted ? '' : `${withCommas(deleted)} `}deleted`;
 }
 
 export function describeEffects(tally: EffectTally): Effect[] {

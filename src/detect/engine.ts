@@ -1,14 +1,15 @@
 import { isPartOfObject } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
 import { builtInController } from '../kubernetes/actor.js';
-import { type ObjectId, objectKey } from '../kubernetes/identity.js';
 import { HOUR } from '../time.js';
 import { Casebook, type IncidentUpdates } from './casebook.js';
-import { decodeState, encodeState } from './checkpoint.js';
-import type { Context } from './finding.js';
-import { IgnoreList, type Screening } from './ignore.js';
+import type { Change } from './change.js';
+import { decodeState, encodeObject, encodeState } from './checkpoint.js';
+import type { Context } from './context.js';
+import { type IgnoreList, ignoreListOf } from './ignore.js';
 import { DETECTORS } from './kinds/index.js';
-import { isIdle, ObjectTable, type TrackedObject } from './objects.js';
+import { ObjectTable, type TrackedObject } from './objects.js';
+import { Retention } from './retention.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
 import { pushBounded } from './series.js';
 import type { DetectionSettings } from './settings.js';
@@ -21,8 +22,7 @@ export type { EngineStats, IncidentUpdates };
 const RECENT_STEPS = 48;
 const UNNAMED = 'unnamed-objects';
 const ENGINE_KEY = 'engine';
-// Evicting a tenth at once keeps the search for the oldest rare.
-const KEPT_AFTER_EVICTION = 0.9;
+const SEEING_IGNORED = DETECTORS.filter(({ seesIgnored }) => seesIgnored);
 
 interface Cluster {
   sequencer: Sequencer;
@@ -44,13 +44,15 @@ export class Engine {
   readonly #clusters = new Map<string, Cluster>();
   readonly #table = new ObjectTable();
   readonly #casebook = new Casebook(this.#table);
+  readonly #retention = new Retention(this.#table, this.#casebook);
   readonly #writers = new Writers();
+  readonly #clockOf = (cluster: string): number => this.#cluster(cluster).clock;
   #traffic = emptyTraffic();
 
   /** `saved` is every entry that `takeCheckpoint` has produced and not since removed. */
   constructor(settings: DetectionSettings, saved: Iterable<[string, string]> = []) {
     this.#settings = settings;
-    this.#ignoreList = new IgnoreList(settings.ignore);
+    this.#ignoreList = ignoreListOf(settings.ignore);
     for (const [key, text] of saved) {
       if (key === ENGINE_KEY) this.#restore(decodeState(text) as SavedEngine);
       else this.#table.restore(decodeState(text) as TrackedObject);
@@ -85,7 +87,7 @@ export class Engine {
 
   /** What changed since the last call. The final result does not depend on how often this is called. */
   takeUpdates(): IncidentUpdates {
-    return this.#casebook.takeUpdates((cluster) => this.#cluster(cluster).clock);
+    return this.#casebook.takeUpdates(this.#clockOf);
   }
 
   /** The state that changed since the last call, held writes included, by key; null removes a key. */
@@ -97,7 +99,7 @@ export class Engine {
     const entries = new Map<string, string | null>([[ENGINE_KEY, encodeState(engine)]]);
     for (const key of this.#table.takeUnsaved()) {
       const object = this.#table.find(key);
-      entries.set(key, object ? encodeState(object) : null);
+      entries.set(key, object ? encodeObject(object) : null);
     }
     return entries;
   }
@@ -114,132 +116,79 @@ export class Engine {
   #restore({ traffic, news, clusters }: SavedEngine): void {
     this.#traffic = traffic;
     this.#casebook.news = news;
-    for (const [name, { sequence, ...times }] of clusters) {
-      this.#clusters.set(name, {
-        ...times,
-        sequencer: new Sequencer((write, key) => this.#process(write, key), sequence),
-      });
-    }
+    for (const [name, { sequence, clock, sweptAt }] of clusters) this.#addCluster(name, clock, sweptAt, sequence);
   }
 
   #cluster(name: string): Cluster {
-    let cluster = this.#clusters.get(name);
-    if (!cluster) {
-      cluster = { sequencer: new Sequencer((write, key) => this.#process(write, key)), clock: 0, sweptAt: 0 };
-      this.#clusters.set(name, cluster);
-    }
+    return this.#clusters.get(name) ?? this.#addCluster(name, 0, 0);
+  }
+
+  #addCluster(name: string, clock: number, sweptAt: number, sequence?: SavedSequence): Cluster {
+    const sequencer = new Sequencer((write, key) => this.#process(cluster, write, key), sequence, this.#table.keys);
+    const cluster = { sequencer, clock, sweptAt };
+    this.#clusters.set(name, cluster);
     return cluster;
   }
 
-  #process(write: Write, key: string): void {
-    const cluster = this.#cluster(write.object.cluster);
-    cluster.clock = Math.max(cluster.clock, write.time);
-    const now = cluster.clock;
-    const known = this.#current(key, now);
+  #process(cluster: Cluster, write: Write, key: string): void {
+    const now = Math.max(cluster.clock, write.time);
+    cluster.clock = now;
+    const known = this.#retention.current(key, now);
     const view = known?.view ?? emptyView();
     const observation = observe(view, write);
-    const screening = this.#ignoreList.screen(write, observation);
+    const { coveredBy, emptiedBy, changes } = this.#ignoreList.screen(write, observation);
     const step = toStep(write, this.#writers.of(write), observation, known?.recent.at(-1));
-    const leftOutBy = screening.coveredBy ?? untrackable(write);
-    if (leftOutBy === 'access-reviews') step.stored = false;
-    countWrite(this.#traffic, write, step, leftOutBy ?? screening.emptiedBy);
+    const leftOutBy = coveredBy ?? untrackable(write);
+    countWrite(this.#traffic, write, step, leftOutBy ?? emptiedBy);
 
     if (leftOutBy === undefined) {
       const object = known ?? this.#table.add(write.object, key, now, view);
-      this.#examine(object, write, step, screening, now);
+      this.#examine(this.#contextOf(object, write, step, changes, now), emptiedBy !== undefined);
     } else {
       if (known) this.#table.touch(known);
       this.#casebook.attribute(undefined, write, step, known?.parents);
+      if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, changes, now);
     }
-    if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, screening, now);
-    if (now - cluster.sweptAt > HOUR) this.#sweep(write.object.cluster, cluster);
-    if (this.#table.size > this.#settings.maxObjects) this.#evict();
+    if (now - cluster.sweptAt > HOUR) {
+      cluster.sweptAt = now;
+      this.#retention.sweep(write.object.cluster, now);
+    }
+    const { maxObjects } = this.#settings;
+    if (this.#table.size > maxObjects) this.#traffic.evicted += this.#retention.evict(maxObjects, this.#clockOf);
   }
 
-  #examine(object: TrackedObject, write: Write, step: Step, screening: Screening, now: number): void {
-    object.lastSeen = now;
+  #contextOf(object: TrackedObject, write: Write, step: Step, changes: readonly Change[], now: number): Context {
+    const settings = this.#settings;
+    return { object, write, step, changes, settings, now, ignoreList: this.#ignoreList, retention: this.#retention };
+  }
+
+  #examine(context: Context, isIgnored: boolean): void {
+    const { object, write, step } = context;
+    object.lastSeen = context.now;
     // Parents guessed from a name never replace those that a body showed.
     if (write.parents && (write.parents.some(({ uid }) => uid !== undefined) || !object.parents[0]?.uid)) {
       object.parents = write.parents;
     }
     this.#table.touch(object);
-    const isIgnored = screening.emptiedBy !== undefined;
     if (!isIgnored) {
       pushBounded(object.recent, step, RECENT_STEPS);
       this.#casebook.attribute(object, write, step, object.parents);
     }
-    const context: Context = {
-      object,
-      write,
-      step,
-      changes: screening.changes,
-      settings: this.#settings,
-      isIgnoredField: screening.isIgnoredField,
-      owner: () => {
-        const owner = object.parents.find(({ uid }) => uid !== undefined);
-        return owner && this.#track(owner.object, now);
-      },
-      neighbour: (name) => {
-        const neighbour = this.#current(objectKey({ ...object.id, name }), now);
-        if (neighbour) this.#table.touch(neighbour);
-        return neighbour;
-      },
-    };
-    for (const detector of DETECTORS) {
-      const result = isIgnored && !detector.seesIgnored ? undefined : detector.observe(context);
-      if (typeof result === 'string') this.#casebook.end(object, detector.name, result, now);
-      else if (result) {
-        for (const finding of [result].flat()) this.#casebook.record(finding.on ?? object, detector.name, finding, now);
-      }
+    for (const detector of isIgnored ? SEEING_IGNORED : DETECTORS) {
+      const result = detector.observe(context);
+      if (result !== undefined) this.#casebook.file(object, detector.name, result, context.now);
     }
   }
 
   /** A write that names no object still tells of its collection. */
-  #examineUnnamed(write: Write, step: Step, screening: Screening, now: number): void {
+  #examineUnnamed(write: Write, step: Step, changes: readonly Change[], now: number): void {
     if (builtInController(write.actor) === 'namespace-controller') {
       this.#casebook.endStatesIn(write.object, now);
       return;
     }
-    const collection = this.#track({ ...write.object, name: '' }, now);
+    const collection = this.#retention.track({ ...write.object, name: '' }, now);
     if (write.verb === 'deletecollection') collection.clearedBy = step;
-    else this.#examine(collection, write, step, { ...screening, emptiedBy: UNNAMED }, now);
-  }
-
-  /** The tracked object, after what has expired is gone from it. Sweeping only does the same sooner. */
-  #current(key: string, now: number): TrackedObject | undefined {
-    const object = this.#table.find(key);
-    if (!object) return undefined;
-    this.#casebook.closeEpisodes(object, now);
-    if (object.episodes.length > 0 || !isIdle(object, now)) return object;
-    this.#table.remove(object);
-    return undefined;
-  }
-
-  #track(id: ObjectId, now: number): TrackedObject {
-    const key = objectKey(id);
-    const object = this.#current(key, now) ?? this.#table.add(id, key, now);
-    object.lastSeen = now;
-    this.#table.touch(object);
-    return object;
-  }
-
-  #sweep(name: string, cluster: Cluster): void {
-    cluster.sweptAt = cluster.clock;
-    for (const object of this.#table.all()) {
-      if (object.id.cluster === name) this.#current(object.key, cluster.clock);
-    }
-  }
-
-  #evict(): void {
-    const isTroubled = (object: TrackedObject): number => Number(object.episodes.length > 0);
-    const victims = [...this.#table.all()]
-      .sort((a, b) => isTroubled(a) - isTroubled(b) || a.lastSeen - b.lastSeen)
-      .slice(0, this.#table.size - Math.floor(this.#settings.maxObjects * KEPT_AFTER_EVICTION));
-    for (const object of victims) {
-      this.#casebook.closeEpisodes(object, this.#cluster(object.id.cluster).clock, true);
-      this.#table.remove(object);
-    }
-    this.#traffic.evicted += victims.length;
+    else this.#examine(this.#contextOf(collection, write, step, changes, now), true);
   }
 }
 

@@ -3,11 +3,12 @@ import type { Incident, Kind } from '../incident/incident.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { formatPath } from '../kubernetes/path.js';
 import { HOUR, MINUTE } from '../time.js';
-import { addEffects, type EffectTally, effectOnObject } from './effects.js';
+import { addEffects, type EffectTally, effectOnObject, noEffects } from './effects.js';
 import type { Details, Finding } from './finding.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';
-import { share } from './series.js';
+import { areAmong, isAmong } from './parties.js';
+import { longest, share } from './series.js';
 import { isWriteOf, type Step, type Writer } from './step.js';
 import { addToTally, emptyTally, type Tally } from './tally.js';
 
@@ -49,7 +50,7 @@ export function isState({ kind }: Pick<Episode, 'kind'>): boolean {
 }
 
 function quietLimit({ periods }: Episode): number {
-  return Math.max(5 * MINUTE, 3 * Math.max(0, ...periods));
+  return Math.max(5 * MINUTE, 3 * longest(periods));
 }
 
 export function isOpen(episode: Episode, now: number): boolean {
@@ -58,22 +59,22 @@ export function isOpen(episode: Episode, now: number): boolean {
 
 /** A resolved fight that resumes before it is over is the same incident, as when a controller backs off. */
 export function isOver(episode: Episode, now: number): boolean {
-  return isState(episode) ? episode.gone === true : now - episode.lastSeen > Math.max(HOUR, 2 * quietLimit(episode));
+  if (isState(episode)) return episode.gone === true;
+  const quiet = now - episode.lastSeen;
+  return quiet > HOUR && quiet > 2 * quietLimit(episode);
 }
 
-export function isParty({ parties }: Pick<Episode, 'parties'>, writer: Writer): boolean {
-  return parties.some((party) => isWriteOf(party, writer));
-}
-
-/** Whether every one of `some` is among `all`, pods aside. */
-export function areAmong(some: readonly Writer[], all: readonly Writer[]): boolean {
-  return some.every(({ key }) => all.some((party) => party.key === key));
+export function isParty({ parties }: Episode, writer: Writer): boolean {
+  for (const party of parties) if (isWriteOf(party, writer)) return true;
+  return false;
 }
 
 /** Whether the episode changes what the object asks for, and so makes other controllers act. */
-export function movesSpec({ kind, onStatus, fields, details }: Episode): boolean {
-  if (onStatus || details.noOps || kind === 'retry-storm' || isState({ kind })) return false;
-  return fields.size === 0 || [...fields.values()].some(({ path }) => path[0] !== 'metadata');
+export function movesSpec(episode: Episode): boolean {
+  const { kind, onStatus, fields, details } = episode;
+  if (onStatus || details.noOps || kind === 'retry-storm' || isState(episode)) return false;
+  for (const { path } of fields.values()) if (path[0] !== 'metadata') return true;
+  return fields.size === 0;
 }
 
 export function continues(episode: Episode, detector: string, finding: Finding): boolean {
@@ -103,7 +104,7 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
     lastSeen: first.time,
     periods: [],
     tally: emptyTally(),
-    effects: {},
+    effects: noEffects(),
     unconfirmed: [],
     gone: undefined,
     foldedInto: undefined,
@@ -116,7 +117,7 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
     : object.recent.filter(({ time }) => time > first.time);
   for (const step of [...new Set([...finding.steps, ...since])].sort((a, b) => a.time - b.time)) {
     if (isOwnWrite(episode, step)) countOwn(episode, step);
-    else addEffects(episode.effects, bystanderEffect(episode, step) ?? {});
+    else addEffects(episode.effects, bystanderEffect(episode, step) ?? noEffects());
     if (step.aftermath && movesSpec(episode)) addEffects(episode.effects, step.aftermath);
   }
   return episode;
@@ -126,17 +127,21 @@ export function extendEpisode(episode: Episode, object: TrackedObject, finding: 
   const previousParties = episode.parties;
   absorb(episode, object, finding);
   // A newcomer's writes, and writes to children, have not passed through `noteWrite`.
-  const latest = finding.steps.at(-1);
   const steps = episode.unconfirmed;
-  const newcomers = episode.parties.filter((party) => !areAmong([party], previousParties));
-  const isByNewcomer = ({ writer, time }: Step): boolean => time >= episode.firstSeen && areAmong([writer], newcomers);
-  for (const step of finding.steps) {
-    const isNew = step === latest || (newcomers.length > 0 && isByNewcomer(step));
-    if (isNew && !steps.includes(step)) steps.push(step);
-  }
+  if (!areAmong(episode.parties, previousParties)) addWritesOfNewcomers(episode, previousParties, finding);
+  const latest = finding.steps.at(-1) as Step;
+  if (!steps.includes(latest)) steps.push(latest);
   if (steps.length > 1) steps.sort((a, b) => a.time - b.time);
   for (const step of steps) countOwn(episode, step);
   episode.unconfirmed = [];
+}
+
+function addWritesOfNewcomers(episode: Episode, previousParties: readonly Writer[], { steps }: Finding): void {
+  const newcomers = episode.parties.filter((party) => !isAmong(party, previousParties));
+  for (const step of steps) {
+    const isByNewcomer = step.time >= episode.firstSeen && isAmong(step.writer, newcomers);
+    if (isByNewcomer && !episode.unconfirmed.includes(step)) episode.unconfirmed.push(step);
+  }
 }
 
 /** Counts a write to the episode's object. True if it was the episode's own or one of its effects. */
@@ -150,8 +155,8 @@ export function noteWrite(episode: Episode, step: Step): boolean {
 
 /** Effects count until the next round is overdue. */
 export function noteEffect(episode: Episode, effect: EffectTally | undefined, time: number): boolean {
-  if (!effect || isState(episode) || time - episode.lastSeen > Math.max(MINUTE, 1.5 * Math.max(0, ...episode.periods)))
-    return false;
+  const quiet = time - episode.lastSeen;
+  if (!effect || isState(episode) || (quiet > MINUTE && quiet > 1.5 * longest(episode.periods))) return false;
   addEffects(episode.effects, effect);
   episode.changed = true;
   return true;
@@ -168,29 +173,40 @@ function bystanderEffect(episode: Episode, step: Step): EffectTally | undefined 
 
 function countOwn(episode: Episode, step: Step): void {
   addToTally(episode.tally, step);
-  if (step.conflict && episode.kind !== 'retry-storm') addEffects(episode.effects, { conflicts: 1 });
+  if (step.conflict && episode.kind !== 'retry-storm') episode.effects.conflicts = (episode.effects.conflicts ?? 0) + 1;
   episode.changed = true;
 }
 
 function absorb(episode: Episode, object: TrackedObject, finding: Finding): void {
-  const isNarrower = finding.parties.length < episode.parties.length && areAmong(finding.parties, episode.parties);
   if (isState(episode)) {
     episode.parties = finding.parties;
-  } else if (!isNarrower) {
-    const former = episode.parties.filter((party) => !areAmong([party], finding.parties));
-    episode.parties = [...finding.parties, ...former].slice(0, PARTIES);
-    episode.kind = finding.kind;
+    episode.fields.clear();
+  } else {
+    mergeParties(episode, finding);
   }
-  if (isState(episode)) episode.fields.clear();
   for (const field of finding.fields) mergeField(episode.fields, field);
   dropTimestamps(episode.fields);
   episode.proven ||= finding.proven;
   // A webhook may touch only one side's writes.
-  episode.details = { ...finding.details, webhook: finding.details.webhook ?? episode.details.webhook };
+  const { webhook } = episode.details;
+  episode.details = finding.details;
+  if (webhook) episode.details.webhook ??= webhook;
   episode.body = object.view.partial ? episode.body : (object.view.body ?? episode.body);
   episode.lastSeen = (finding.steps.at(-1) as Step).time;
   episode.periods = finding.periods.slice(-RECENT_PERIODS);
   episode.changed = true;
+}
+
+function mergeParties(episode: Episode, { parties, kind }: Finding): void {
+  const isNarrower = parties.length < episode.parties.length && areAmong(parties, episode.parties);
+  if (isNarrower) return;
+  const all = areAmong(episode.parties, parties) ? parties : withFormer(parties, episode.parties);
+  episode.parties = all.length > PARTIES ? all.slice(0, PARTIES) : all;
+  episode.kind = kind;
+}
+
+function withFormer(parties: readonly Writer[], earlier: readonly Writer[]): Writer[] {
+  return parties.concat(earlier.filter((party) => !isAmong(party, parties)));
 }
 
 function mergeField(fields: Episode['fields'], field: FieldEvidence): void {

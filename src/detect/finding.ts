@@ -1,20 +1,23 @@
-import type { Write } from '../audit/write.js';
 import type { Situation } from '../diagnose/situation.js';
 import type { Kind } from '../incident/incident.js';
-import type { FieldChange } from '../kubernetes/diff.js';
+import type { Context } from './context.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';
-import type { DetectionSettings } from './settings.js';
 import type { Step, Writer } from './step.js';
 
 /** What only some kinds know. */
 export type Details = Pick<Situation, 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children'> & {
-  notes?: string[];
+  /** Only the last finding's notes are ever read, so a detector may put off writing them. */
+  notes?: string[] | (() => string[]);
   /** Most of the writes stored nothing. */
   noOps?: boolean;
   /** The size of an object that keeps growing. */
   objectBytes?: number;
 };
+
+export function notesOf({ notes }: Details): string[] {
+  return typeof notes === 'function' ? notes() : (notes ?? []);
+}
 
 /** A detector's word that the latest write is part of a problem. Findings open and extend episodes. */
 export interface Finding {
@@ -34,20 +37,6 @@ export interface Finding {
 
 /** A state that a detector reported is `gone`, or was `mistaken` all along. */
 export type Ending = 'gone' | 'mistaken';
-
-export interface Context {
-  object: TrackedObject;
-  write: Write;
-  step: Step;
-  /** Without those that an ignore rule covers. */
-  changes: FieldChange[];
-  settings: DetectionSettings;
-  isIgnoredField(path: string): boolean;
-  /** The object's owner, tracked from now on. */
-  owner(): TrackedObject | undefined;
-  /** Another object of the same resource and namespace. The name '' stands for the collection. */
-  neighbour(name: string): TrackedObject | undefined;
-}
 
 export interface Detector {
   /** Names its memory in saved state, so it never changes. */

@@ -1,8 +1,10 @@
 import type { Kind } from '../incident/incident.js';
 import { isObject, type Json } from '../kubernetes/json.js';
 import { MINUTE } from '../time.js';
-import { areAmong, type Episode, isState, movesSpec } from './episode.js';
+import { type Episode, isState, movesSpec } from './episode.js';
 import type { ObjectTable, TrackedObject } from './objects.js';
+import { areAmong } from './parties.js';
+import { longest } from './series.js';
 
 export interface Placed {
   object: TrackedObject;
@@ -29,7 +31,7 @@ export function explains(cause: Placed, effect: Placed, table: ObjectTable, now:
   const [a, b] = [cause.episode, effect.episode];
   if (a === b || a.foldedInto || isState(a) || isState(b)) return false;
   // What was going on long before cannot be a consequence.
-  if (b.firstSeen < a.firstSeen - Math.max(5 * MINUTE, 3 * Math.max(0, ...a.periods))) return false;
+  if (b.firstSeen < a.firstSeen - Math.max(5 * MINUTE, 3 * longest(a.periods))) return false;
   const isAlone = b.parties.length === 1;
   const sameParties = areAmong(b.parties, a.parties);
   const isConflictStorm = b.kind === 'retry-storm' && b.details.rejection?.code === 409;

@@ -1,9 +1,11 @@
 import type { Write } from '../audit/write.js';
 import { formatPath } from '../kubernetes/path.js';
-import { byText } from '../memo.js';
+import { byObject, byText } from '../memo.js';
+import { type Change, toChange } from './change.js';
 import { HARMLESS } from './harmless.js';
+import { none } from './series.js';
 import type { IgnoreRule } from './settings.js';
-import type { Observation } from './view.js';
+import type { Observation, Sight } from './view.js';
 
 function globSource(glob: string): string {
   return glob.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '.*');
@@ -27,11 +29,11 @@ const SELECTORS = {
 interface CompiledRule {
   name: string;
   appliesTo: (group: string, resource: string) => boolean;
-  /** Of a write that it applies to. */
-  matches: (write: Write, observation: Observation) => boolean;
-  fields?: RegExp;
+  /** What it asks of a write that it applies to, if anything. */
+  selects: ((write: Write) => boolean) | undefined;
+  coversField: ((field: string) => boolean) | undefined;
   /** It excuses only what a successful write may have changed. */
-  withoutBodies?: boolean;
+  withoutBodies: boolean;
 }
 
 function compile(rule: IgnoreRule): CompiledRule {
@@ -45,21 +47,35 @@ function compile(rule: IgnoreRule): CompiledRule {
   return {
     name: rule.name,
     appliesTo: (group, resource) => isGroup(group) && isResource(resource),
-    withoutBodies: rule.withoutBodies,
-    matches: (write, { sight }) => (!rule.withoutBodies || sight === 'none') && tests.every((test) => test(write)),
-    fields: rule.fields && new RegExp(`^(${rule.fields.map(globSource).join('|')})($|[.[])`, 's'),
+    selects: tests.length > 0 ? (write) => tests.every((test) => test(write)) : undefined,
+    coversField: rule.fields && fieldMatcher(rule.fields),
+    withoutBodies: rule.withoutBodies === true,
   };
+}
+
+function fieldMatcher(globs: readonly string[]): (field: string) => boolean {
+  const pattern = new RegExp(`^(${globs.map(globSource).join('|')})($|[.[])`, 's');
+  return byText((field) => pattern.test(field));
+}
+
+function matches({ withoutBodies, selects }: CompiledRule, write: Write, sight: Sight | undefined): boolean {
+  return (!withoutBodies || sight === 'none') && (selects === undefined || selects(write));
+}
+
+function ruleOver(field: string, rules: CompiledRule[], write: Write, sight: Sight | undefined): string | undefined {
+  for (const rule of rules) if (rule.coversField?.(field) && matches(rule, write, sight)) return rule.name;
+  return undefined;
 }
 
 const BUILT_IN = HARMLESS.map(compile);
 
 export interface Screening {
   /** The rule that covers the write, whatever it changed. */
-  coveredBy?: string;
+  coveredBy: string | undefined;
   /** The rule that covers each change it made. */
-  emptiedBy?: string;
-  changes: Observation['changes'];
-  isIgnoredField(path: string): boolean;
+  emptiedBy: string | undefined;
+  /** Those that no rule covers. */
+  changes: readonly Change[];
 }
 
 export class IgnoreList {
@@ -70,21 +86,31 @@ export class IgnoreList {
     this.#rulesFor = byText((group) => byText((resource) => rules.filter((rule) => rule.appliesTo(group, resource))));
   }
 
-  screen(write: Write, observation: Observation): Screening {
-    const { group, resource } = write.object;
-    const rules = this.#rulesFor(group)(resource).filter((rule) => rule.matches(write, observation));
-    const ruleFor = (path: string): CompiledRule | undefined => rules.find(({ fields }) => fields?.test(path));
-    let lastRule = rules.find(({ withoutBodies }) => withoutBodies);
-    const changes = observation.changes.filter((change) => {
-      const rule = ruleFor(formatPath(change.path));
-      lastRule = rule ?? lastRule;
-      return !rule;
-    });
-    return {
-      coveredBy: rules.find(({ fields, withoutBodies }) => !fields && !withoutBodies)?.name,
-      emptiedBy: changes.length === 0 ? lastRule?.name : undefined,
-      changes,
-      isIgnoredField: (path) => ruleFor(path) !== undefined,
-    };
+  screen(write: Write, { sight, changes }: Observation): Screening {
+    const rules = this.#rulesFor(write.object.group)(write.object.resource);
+    let coveredBy: string | undefined;
+    let emptiedBy: string | undefined;
+    for (const rule of rules) {
+      if ((rule.coversField && !rule.withoutBodies) || !matches(rule, write, sight)) continue;
+      if (rule.withoutBodies) emptiedBy ??= rule.name;
+      else coveredBy ??= rule.name;
+    }
+    if (changes.length === 0) return { coveredBy, emptiedBy, changes: none() };
+
+    const uncovered: Change[] = [];
+    for (const change of changes) {
+      const field = formatPath(change.path);
+      const rule = ruleOver(field, rules, write, sight);
+      if (rule === undefined) uncovered.push(toChange(change, field));
+      else emptiedBy = rule;
+    }
+    return { coveredBy, emptiedBy: uncovered.length === 0 ? emptiedBy : undefined, changes: uncovered };
+  }
+
+  coversField(write: Write, sight: Sight | undefined, field: string): boolean {
+    return ruleOver(field, this.#rulesFor(write.object.group)(write.object.resource), write, sight) !== undefined;
   }
 }
+
+/** Engines with the same rules share one list, and so what it has worked out. */
+export const ignoreListOf = byObject((userRules: readonly IgnoreRule[]) => new IgnoreList(userRules));

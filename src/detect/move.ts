@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { FieldChange } from '../kubernetes/diff.js';
 import { differsOnlyInTimestamps, isEquivalent, isReordering } from '../kubernetes/equivalence.js';
-import { canonicalText, type Json } from '../kubernetes/json.js';
+import { canonicalText, type Json, type JsonObject } from '../kubernetes/json.js';
 import type { FieldPath } from '../kubernetes/path.js';
 import { previewAgainst } from '../kubernetes/preview.js';
-import { gaps, share } from './series.js';
+import { byObject, byText } from '../memo.js';
+import { gaps, pushBounded, share } from './series.js';
 import type { Step } from './step.js';
 
 /** How little two values differ, if they differ little. */
@@ -30,10 +31,20 @@ export interface FieldEvidence {
 
 export const ABSENT = '';
 const LONGEST_PLAIN_FINGERPRINT = 28;
+const COMPARISONS_PER_VALUE = 8;
 
-export function fingerprint(value: Json | undefined): string {
+function computeFingerprint(value: Json | undefined): string {
   const text = canonicalText(value);
   return text.length <= LONGEST_PLAIN_FINGERPRINT ? text : `#${createHash('sha1').update(text).digest('base64')}`;
+}
+
+// What one write leaves is what the next finds, so each value is asked for at least twice.
+const fingerprintOfText = byText(computeFingerprint);
+const fingerprintOfTree = byObject<JsonObject | Json[], string>(computeFingerprint);
+
+export function fingerprint(value: Json | undefined): string {
+  if (typeof value === 'string') return fingerprintOfText(value);
+  return typeof value === 'object' && value !== null ? fingerprintOfTree(value) : computeFingerprint(value);
 }
 
 function likenessOf({ before, after }: FieldChange): Likeness | undefined {
@@ -42,23 +53,34 @@ function likenessOf({ before, after }: FieldChange): Likeness | undefined {
   return isReordering(before, after) ? 'order-only' : undefined;
 }
 
-export function toMove(change: FieldChange, step: Step): Move {
-  return {
-    step,
-    before: fingerprint(change.before),
-    after: fingerprint(change.after),
-    text: previewAgainst(change.after, change.before),
-    likeness: likenessOf(change),
-  };
+type Comparison = Omit<Move, 'step'>;
+
+/** By fingerprint, the latest comparisons that ended in a value. A fight goes through the same few in every round. */
+const comparisonsEndingIn = byText((): Comparison[] => []);
+
+function compare(change: FieldChange): Comparison {
+  const before = fingerprint(change.before);
+  const after = fingerprint(change.after);
+  const known = comparisonsEndingIn(after);
+  for (const comparison of known) if (comparison.before === before) return comparison;
+  const comparison = { before, after, text: previewAgainst(change.after, change.before), likeness: likenessOf(change) };
+  pushBounded(known, comparison, COMPARISONS_PER_VALUE);
+  return comparison;
 }
+
+export function toMove(change: FieldChange, step: Step): Move {
+  const { before, after, text, likeness } = compare(change);
+  return { step, before, after, text, likeness };
+}
+
+const isFollowerKey = byText((key) =>
+  /last-?applied|^observedGeneration$|^deployment\.kubernetes\.io\/revision$|\.template\.generation$/i.test(key),
+);
 
 /** A field that only records that something else changed. */
 export function isFollower(path: FieldPath): boolean {
   const leaf = path.at(-1);
-  return (
-    typeof leaf === 'string' &&
-    /last-?applied|^observedGeneration$|^deployment\.kubernetes\.io\/revision$|\.template\.generation$/i.test(leaf)
-  );
+  return typeof leaf === 'string' && isFollowerKey(leaf);
 }
 
 /** Whether each change is undone at once and the field then rests, as when one run writes an object twice. */

@@ -1,7 +1,9 @@
 import type { Parent } from '../audit/write.js';
-import { type ObjectId, objectKey, shardKey } from '../kubernetes/identity.js';
+import { type ObjectId, shardKey } from '../kubernetes/identity.js';
 import { DAY, HOUR } from '../time.js';
 import type { Episode } from './episode.js';
+import { ObjectKeys } from './object-keys.js';
+import { none } from './series.js';
 import type { Step } from './step.js';
 import { emptyView, type ObjectView } from './view.js';
 
@@ -9,19 +11,22 @@ import { emptyView, type ObjectView } from './view.js';
 const IDLE_LIMIT = DAY + HOUR;
 const GENERATIONS = 4;
 
+// Most objects never need their own.
+const NOTHING_SPENT: TrackedObject['spentUntil'] = {};
+
 /** All that detection remembers of one object. It is plain data, and it is saved as it is. */
 export interface TrackedObject {
   id: ObjectId;
   key: string;
   lastSeen: number;
   view: ObjectView;
-  parents: Parent[];
+  parents: readonly Parent[];
   recent: Step[];
   /** Each detector's own, by its name. */
   memory: Record<string, unknown>;
   /** By detector: writes up to this time belong to an episode that is over. */
-  spentUntil: Record<string, number>;
-  episodes: Episode[];
+  spentUntil: Readonly<Record<string, number>>;
+  episodes: readonly Episode[];
   /** For a collection: its latest `deletecollection`, which names no object. */
   clearedBy?: Step;
 }
@@ -35,12 +40,22 @@ export function remember<T>(object: TrackedObject, detector: string, create: () 
   return object.memory[detector] as T;
 }
 
+export function forget(object: TrackedObject, detector: string): void {
+  if (object.memory[detector] !== undefined) object.memory[detector] = undefined;
+}
+
+/** The detector's evidence on this object counts only if it is later than this. */
+export function spentUntil(object: TrackedObject, detector: string): number {
+  return object.spentUntil[detector] ?? 0;
+}
+
 export function isIdle(object: TrackedObject, now: number): boolean {
   return now - object.lastSeen > IDLE_LIMIT;
 }
 
 /** The tracked objects, and which of them have changed since they were last saved. */
 export class ObjectTable {
+  readonly keys = new ObjectKeys();
   readonly #objects = new Map<string, TrackedObject>();
   readonly #troubledByShard = new Map<string, Set<TrackedObject>>();
   /** Undefined until the first save, before which everything is unsaved. */
@@ -59,16 +74,16 @@ export class ObjectTable {
   }
 
   add(id: ObjectId, key: string, now: number, view: ObjectView = emptyView()): TrackedObject {
-    const object = {
+    const object: TrackedObject = {
       id,
       key,
       lastSeen: now,
       view,
-      parents: [],
+      parents: none(),
       recent: [],
       memory: {},
-      spentUntil: {},
-      episodes: [],
+      spentUntil: NOTHING_SPENT,
+      episodes: none(),
     };
     this.#objects.set(key, object);
     return object;
@@ -108,16 +123,18 @@ export class ObjectTable {
   /** The tracked objects that cause writes to one with these parents, nearest first. */
   ancestors(parents: readonly Parent[], now: number): TrackedObject[] {
     const found: TrackedObject[] = [];
-    const visit = (references: readonly Parent[]): void => {
-      for (const parent of references) {
-        const object = this.#objects.get(objectKey(parent.object));
-        if (object && !found.includes(object) && !isIdle(object, now)) found.push(object);
-      }
-    };
-    visit(parents);
+    this.#addTracked(parents, now, found);
     for (let generation = 1, next = 0; generation < GENERATIONS; generation++)
-      for (const end = found.length; next < end; next++) visit((found[next] as TrackedObject).parents);
+      for (const end = found.length; next < end; next++)
+        this.#addTracked((found[next] as TrackedObject).parents, now, found);
     return found;
+  }
+
+  #addTracked(parents: readonly Parent[], now: number, found: TrackedObject[]): void {
+    for (const parent of parents) {
+      const object = this.#objects.get(this.keys.of(parent.object));
+      if (object && !found.includes(object) && !isIdle(object, now)) found.push(object);
+    }
   }
 
   takeUnsaved(): string[] {

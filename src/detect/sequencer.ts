@@ -1,6 +1,7 @@
 import type { Write } from '../audit/write.js';
 import { compareVersions, objectKey } from '../kubernetes/identity.js';
 import { MINUTE, SECOND } from '../time.js';
+import { ObjectKeys } from './object-keys.js';
 
 // How far the clocks of two API servers may disagree.
 const CLOCK_SKEW = 2 * SECOND;
@@ -14,6 +15,13 @@ interface Slot {
   write: Write;
   key: string;
   releaseAt: number;
+}
+
+interface QueuedSlot extends Slot {
+  next: QueuedSlot | undefined;
+  /** The nearest held slots of the same object, among those whose writes can be ordered. */
+  earlier: QueuedSlot | undefined;
+  later: QueuedSlot | undefined;
 }
 
 export interface SavedSequence {
@@ -31,6 +39,10 @@ function isSameWrite(a: Write, b: Write): boolean {
   );
 }
 
+function isAmong(write: Write, others: readonly Write[]): boolean {
+  return others.some((other) => isSameWrite(other, write));
+}
+
 function isOrderable(write: Write): write is Write & { version: string } {
   return write.version !== undefined && !write.dryRun && write.verb !== 'delete';
 }
@@ -41,47 +53,47 @@ function isOrderable(write: Write): write is Write & { version: string } {
  */
 export class Sequencer {
   readonly #release: Release;
-  #slots: Slot[] = [];
-  #head = 0;
-  readonly #slotsByObject = new Map<string, Slot[]>();
-  /** The writes with the latest time and audit ID. A client may choose its audit ID, so there can be several. */
-  #latest: Write[] = [];
+  readonly #keys: ObjectKeys;
+  #head: QueuedSlot | undefined;
+  #tail: QueuedSlot | undefined;
+  readonly #lastByObject = new Map<string, QueuedSlot>();
+  /** The first write with the latest time and audit ID. A client may choose its audit ID, so others can share both. */
+  #latest: Write | undefined;
+  #othersLikeLatest: Write[] = [];
 
-  constructor(release: Release, saved?: SavedSequence) {
+  constructor(release: Release, saved?: SavedSequence, keys: ObjectKeys = new ObjectKeys()) {
     this.#release = release;
-    this.#latest = saved?.latest ?? [];
-    for (const slot of saved?.slots ?? []) this.#hold(slot);
+    this.#keys = keys;
+    if (!saved) return;
+    [this.#latest, ...this.#othersLikeLatest] = saved.latest;
+    for (const { write, releaseAt } of saved.slots) this.#hold(write, releaseAt);
   }
 
   /** False for a repeat. */
   push(write: Write): boolean {
-    const last = this.#latest[0];
-    if (last?.time !== write.time || last.auditID !== write.auditID) this.#latest = [write];
-    else if (this.#latest.some((earlier) => isSameWrite(earlier, write))) return false;
-    else this.#latest.push(write);
+    const latest = this.#latest;
+    if (latest === undefined || latest.time !== write.time || latest.auditID !== write.auditID) {
+      this.#latest = write;
+      if (this.#othersLikeLatest.length > 0) this.#othersLikeLatest = [];
+    } else if (isAmong(write, [latest, ...this.#othersLikeLatest])) {
+      return false;
+    } else {
+      this.#othersLikeLatest.push(write);
+    }
     this.advance(write.time);
-    this.#hold({
-      write,
-      key: objectKey(write.object),
-      releaseAt: Math.min(write.completedAt, write.time + LONGEST_REQUEST) + CLOCK_SKEW,
-    });
+    this.#hold(write, Math.min(write.completedAt, write.time + LONGEST_REQUEST) + CLOCK_SKEW);
     return true;
   }
 
   advance(time: number): void {
-    for (let slot = this.#slots[this.#head]; slot && slot.releaseAt < time; slot = this.#slots[this.#head]) {
-      this.#head++;
-      if (isOrderable(slot.write)) {
-        const { key } = slot;
-        const siblings = this.#slotsByObject.get(key);
-        siblings?.shift();
-        if (siblings?.length === 0) this.#slotsByObject.delete(key);
-      }
+    for (let slot = this.#head; slot !== undefined && slot.releaseAt < time; slot = this.#head) {
+      this.#head = slot.next;
+      // A released slot that has grown old would keep all its successors from being collected young.
+      slot.next = undefined;
+      if (slot.later) slot.later.earlier = undefined;
+      else if (isOrderable(slot.write)) this.#lastByObject.delete(slot.key);
+      slot.later = undefined;
       this.#release(slot.write, slot.key);
-    }
-    if (this.#head * 2 > this.#slots.length) {
-      this.#slots = this.#slots.slice(this.#head);
-      this.#head = 0;
     }
   }
 
@@ -90,23 +102,31 @@ export class Sequencer {
   }
 
   save(): SavedSequence {
-    return { slots: this.#slots.slice(this.#head), latest: this.#latest };
+    const slots: Slot[] = [];
+    for (let slot = this.#head; slot; slot = slot.next)
+      slots.push({ write: slot.write, key: slot.key, releaseAt: slot.releaseAt });
+    return { slots, latest: this.#latest ? [this.#latest, ...this.#othersLikeLatest] : [] };
   }
 
-  #hold(slot: Slot): void {
-    this.#slots.push(slot);
-    const { write, key } = slot;
+  #hold(write: Write, releaseAt: number): void {
+    const key = this.#keys.of(write.object);
+    const slot: QueuedSlot = { write, key, releaseAt, next: undefined, earlier: undefined, later: undefined };
+    if (this.#head && this.#tail) this.#tail.next = slot;
+    else this.#head = slot;
+    this.#tail = slot;
     if (!isOrderable(write)) return;
-    const siblings = this.#slotsByObject.get(key) ?? [];
-    this.#slotsByObject.set(key, siblings);
-    let place = slot;
-    for (let i = siblings.length - 1; i >= 0; i--) {
-      const earlier = siblings[i] as Slot;
-      if (earlier.write.uid !== write.uid || compareVersions(earlier.write.version ?? '', write.version) <= 0) break;
-      place.write = earlier.write;
-      earlier.write = write;
-      place = earlier;
-    }
-    siblings.push(slot);
+    slot.earlier = this.#lastByObject.get(key);
+    if (slot.earlier) slot.earlier.later = slot;
+    this.#lastByObject.set(key, slot);
+    moveBeforeLaterVersions(slot, write);
+  }
+}
+
+function moveBeforeLaterVersions(slot: QueuedSlot, write: Write & { version: string }): void {
+  for (let place = slot; place.earlier; place = place.earlier) {
+    const other = place.earlier.write;
+    if (other.uid !== write.uid || compareVersions(other.version ?? '', write.version) <= 0) return;
+    place.write = other;
+    place.earlier.write = write;
   }
 }

@@ -1,11 +1,11 @@
 import type { Verb, Write } from '../audit/write.js';
 import type { Party } from '../diagnose/situation.js';
 import type { Outcome } from '../incident/incident.js';
-import { type Actor, controllerKey, type WriteMode } from '../kubernetes/actor.js';
-import { byObject } from '../memo.js';
+import { type Actor, controllerKey, type Owner, type WriteMode } from '../kubernetes/actor.js';
+import { byObject, intern } from '../memo.js';
 import type { EffectTally } from './effects.js';
 import { pushBounded, setBounded } from './series.js';
-import type { Observation } from './view.js';
+import type { Observation, Sight } from './view.js';
 
 export interface Writer extends Party {
   /** `controllerKey` of the actor. */
@@ -20,7 +20,7 @@ export interface Step {
   verb: Verb;
   onStatus: boolean;
   outcome: Outcome;
-  sight: Observation['sight'];
+  sight: Sight | undefined;
   /** It reached etcd, or may have. */
   stored: boolean;
   conflict: boolean;
@@ -30,6 +30,8 @@ export interface Step {
   aftermath?: EffectTally;
 }
 
+// The server answers these itself and stores nothing.
+const REVIEW_GROUPS = ['authentication.k8s.io', 'authorization.k8s.io'];
 const USERS = 10_000;
 const WRITERS_PER_USER = 16;
 
@@ -40,7 +42,11 @@ export class Writers {
   of({ actor, mode }: Write): Writer {
     const known = this.#byUsername.get(actor.username) ?? [];
     for (const writer of known) if (writer.mode === mode && isSameActor(writer, actor)) return writer;
-    const writer = toWriter(actor, mode, controllerKey(actor), actor.pod);
+    return this.#add(actor, mode, known);
+  }
+
+  #add(actor: Actor, mode: WriteMode, known: Writer[]): Writer {
+    const writer = toWriter(actor, mode, intern(controllerKey(actor)), actor.pod);
     pushBounded(known, writer, WRITERS_PER_USER);
     setBounded(this.#byUsername, actor.username, known, USERS);
     return writer;
@@ -52,18 +58,16 @@ function toWriter({ manager, username, userAgent, owner }: Actor, mode: WriteMod
 }
 
 function isSameActor(a: Actor, b: Actor): boolean {
-  return (
-    a.manager === b.manager &&
-    a.pod === b.pod &&
-    a.userAgent === b.userAgent &&
-    a.owner?.name === b.owner?.name &&
-    a.owner?.namespace === b.owner?.namespace &&
-    a.owner?.tool === b.owner?.tool
-  );
+  return a.manager === b.manager && a.pod === b.pod && a.userAgent === b.userAgent && isSameOwner(a.owner, b.owner);
+}
+
+function isSameOwner(a: Owner | undefined, b: Owner | undefined): boolean {
+  return a === b || (a?.name === b?.name && a?.namespace === b?.namespace && a?.tool === b?.tool);
 }
 
 export function toStep(write: Write, writer: Writer, observation: Observation, previous: Step | undefined): Step {
   const { outcome, sight, followsNoOp } = observation;
+  const mayHaveChanged = outcome === 'changed' || (outcome === 'unknown' && sight !== undefined && !followsNoOp);
   return {
     auditID: write.auditID,
     // Repairing the order of concurrent writes can put a later request first.
@@ -73,7 +77,7 @@ export function toStep(write: Write, writer: Writer, observation: Observation, p
     onStatus: write.subresource === 'status',
     outcome,
     sight,
-    stored: outcome === 'changed' || (outcome === 'unknown' && sight !== undefined && !followsNoOp),
+    stored: mayHaveChanged && !REVIEW_GROUPS.includes(write.object.group),
     conflict: write.rejection?.code === 409,
     mutated: write.mutations !== undefined,
     bytes: write.bytes,
@@ -88,32 +92,9 @@ export function isWriteOf(party: Writer, writer: Writer): boolean {
 
 export const withoutPod = byObject((writer: Writer): Writer => toWriter(writer, writer.mode, writer.key));
 
-const lanesOf = byObject(({ key }: Writer) => ({ object: `${key}\nfalse`, status: `${key}\ntrue` }));
+const lanesOf = byObject(({ key }: Writer) => ({ object: intern(`${key}\nfalse`), status: intern(`${key}\ntrue`) }));
 
 /** A key for a controller's writes to the object, or else to its status. */
 export function laneOf({ writer, onStatus }: Step): string {
   return onStatus ? lanesOf(writer).status : lanesOf(writer).object;
-}
-
-/**
- * The party behind each step. A controller's pods count as separate parties only where they take turns, since one
- * pod following another is just a restart.
- */
-export function partiesOf(steps: readonly Step[]): Writer[] {
-  const controllers = new Map<string, { party: Writer; pods: Map<string | undefined, Writer>; returns: number }>();
-  for (const { writer } of steps) {
-    const controller = controllers.get(writer.key);
-    if (!controller) {
-      controllers.set(writer.key, { party: writer, pods: new Map().set(writer.pod, writer), returns: 0 });
-    } else if (writer !== controller.party) {
-      if (writer.pod !== controller.party.pod && controller.pods.has(writer.pod)) controller.returns++;
-      controller.pods.set(writer.pod, writer);
-      controller.party = writer;
-    }
-  }
-  for (const controller of controllers.values()) controller.party = withoutPod(controller.party);
-  return steps.map(({ writer }) => {
-    const controller = controllers.get(writer.key);
-    return (controller && controller.returns >= 2 ? controller.pods.get(writer.pod) : controller?.party) ?? writer;
-  });
 }

@@ -1,10 +1,12 @@
 import { MINUTE, SECOND } from '../time.js';
-import { gaps, pushBounded } from './series.js';
+import { latestGaps, pushBounded } from './series.js';
 import type { Thresholds } from './settings.js';
 import type { Step } from './step.js';
 
 const LOWEST_PER_MINUTE = 10;
 const LONGEST_STREAK = 200;
+/** How many of a streak's latest writes describe it. */
+export const RECENT_WRITES = 20;
 
 /** Writes that have kept up at least ten a minute. */
 export interface Streak {
@@ -14,12 +16,17 @@ export interface Streak {
 }
 
 export function extendStreak(streak: Streak | undefined, step: Step): Streak {
-  const current = streak ?? { since: step.time, count: 0, steps: [] };
-  pushBounded(current.steps, step, LONGEST_STREAK);
-  current.count++;
-  const isInLastMinute = ({ time }: Step): boolean => step.time - time <= MINUTE;
-  if (isInLastMinute(current.steps.at(-LOWEST_PER_MINUTE) ?? (current.steps[0] as Step))) return current;
-  const steps = current.steps.filter(isInLastMinute);
+  if (!streak) return { since: step.time, count: 1, steps: [step] };
+  const { steps } = streak;
+  pushBounded(steps, step, LONGEST_STREAK);
+  streak.count++;
+  const lastMinute = step.time - MINUTE;
+  if ((steps[Math.max(0, steps.length - LOWEST_PER_MINUTE)] as Step).time >= lastMinute) return streak;
+  return streakSince(lastMinute, steps);
+}
+
+function streakSince(start: number, all: readonly Step[]): Streak {
+  const steps = all.filter(({ time }) => time >= start);
   return { since: (steps[0] as Step).time, count: steps.length, steps };
 }
 
@@ -38,5 +45,5 @@ export function isSustained({ since, count, steps }: Streak, windows: Thresholds
 }
 
 export function recentGaps({ steps }: Streak): number[] {
-  return gaps(steps.slice(-20).map(({ time }) => time));
+  return latestGaps(steps, RECENT_WRITES);
 }

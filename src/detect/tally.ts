@@ -36,9 +36,12 @@ export function addToTally(tally: Tally, step: Step): void {
 }
 
 function rowOf({ writers }: Tally, writer: Writer): Tally['writers'][number] {
-  const known =
-    writers.find((row) => row.writer.key === writer.key && row.writer.pod === writer.pod) ??
-    (writers.length >= WRITERS && writers.findLast((row) => row.writer.key === writer.key));
+  for (const row of writers) if (row.writer.key === writer.key && row.writer.pod === writer.pod) return row;
+  return rowForNewcomer(writers, writer);
+}
+
+function rowForNewcomer(writers: Tally['writers'], writer: Writer): Tally['writers'][number] {
+  const known = writers.length >= WRITERS && writers.findLast((row) => row.writer.key === writer.key);
   if (known) return known;
   const row = { writer, buckets: [] };
   writers.push(row);
@@ -49,9 +52,7 @@ function halveResolution(tally: Tally): void {
   tally.bucketLength *= 2;
   for (const row of tally.writers) {
     const { buckets } = row;
-    row.buckets = Array.from(
-      { length: Math.ceil(buckets.length / 2) },
-      (_, i) => (buckets[2 * i] ?? 0) + (buckets[2 * i + 1] ?? 0),
-    );
+    row.buckets = [];
+    for (let i = 0; i < buckets.length; i += 2) row.buckets.push((buckets[i] ?? 0) + (buckets[i + 1] ?? 0));
   }
 }

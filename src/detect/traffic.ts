@@ -1,7 +1,7 @@
 import type { Write } from '../audit/write.js';
 import type { Stats } from '../incident/report.js';
 import { resourceName } from '../kubernetes/identity.js';
-import { byObject } from '../memo.js';
+import { byObject, byText, intern } from '../memo.js';
 import { isoTime, SECOND } from '../time.js';
 import type { Step, Writer } from './step.js';
 
@@ -51,6 +51,8 @@ function boundedKey(map: Map<string, unknown>, key: string): string {
   return map.size < TRACKED_NAMES || map.has(key) ? key : OTHERS;
 }
 
+const nameOfResource = byText((group) => byText((resource) => resourceName({ group, resource })));
+
 export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy: string | undefined): void {
   traffic.storedWrites += Number(step.stored);
   if (ignoredBy !== undefined) {
@@ -58,7 +60,10 @@ export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy
   } else if (step.sight) {
     traffic.examined++;
     if (step.sight === 'none')
-      increment(traffic.withoutBodies, boundedKey(traffic.withoutBodies, resourceName(write.object)));
+      increment(
+        traffic.withoutBodies,
+        boundedKey(traffic.withoutBodies, nameOfResource(write.object.group)(write.object.resource)),
+      );
   }
   countWriter(traffic, listedAs(step.writer), 1, write.bytes);
   countInBucket(traffic, write.time, 1);
@@ -72,20 +77,21 @@ interface ListedWriter {
 
 const listedAs = byObject(({ manager, username: account }: Writer): ListedWriter => {
   const username = account.startsWith('system:node:') ? 'system:node:*' : account;
-  return { key: `${manager}\n${username}`, manager, username };
+  return { key: intern(`${manager}\n${username}`), manager, username };
 });
 
 function countWriter({ writers }: Traffic, listed: ListedWriter, writes: number, bytes: number): void {
-  const { manager, username } = listed;
-  const key = boundedKey(writers, listed.key);
-  let writer = writers.get(key);
-  if (!writer) {
-    const names = key === OTHERS ? { manager: OTHERS, username: '' } : { manager, username };
-    writer = { ...names, writes: 0, logBytes: 0 };
-    writers.set(key, writer);
-  }
+  const writer = writers.get(listed.key) ?? rowForNewcomer(writers, listed);
   writer.writes += writes;
   writer.logBytes += bytes;
+}
+
+function rowForNewcomer(writers: Traffic['writers'], listed: ListedWriter): Stats['writers'][number] {
+  const { key, manager, username } =
+    writers.size < TRACKED_NAMES ? listed : { key: OTHERS, manager: OTHERS, username: '' };
+  const row = writers.get(key) ?? { manager, username, writes: 0, logBytes: 0 };
+  writers.set(key, row);
+  return row;
 }
 
 function countInBucket(traffic: Traffic, time: number, writes: number): void {

@@ -4,8 +4,9 @@ import type { Outcome } from '../incident/incident.js';
 import { diff, type FieldChange } from '../kubernetes/diff.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';
 import { compareVersions } from '../kubernetes/identity.js';
-import { dig, isObject, type JsonObject } from '../kubernetes/json.js';
+import { dig, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
 import { applyPatch } from '../kubernetes/patch.js';
+import { none } from './series.js';
 
 /** What the log has shown of an object so far. */
 export interface ObjectView {
@@ -20,26 +21,34 @@ export interface ObjectView {
   restUnseen?: boolean;
 }
 
+/** How the log showed a successful write: by its result, by its request only, or not at all. */
+export type Sight = 'response' | 'request' | 'none';
+
 export interface Observation {
   outcome: Outcome;
-  changes: FieldChange[];
-  /** How the log showed a successful write: by its result, by its request only, or not at all. */
-  sight?: 'response' | 'request' | 'none';
+  changes: readonly FieldChange[];
+  sight: Sight | undefined;
   /** This update was based on the same version as the one before, which therefore stored nothing. */
-  followsNoOp?: boolean;
+  followsNoOp: boolean;
 }
 
-const NO_CHANGES: FieldChange[] = [];
+function observed(
+  outcome: Outcome,
+  sight?: Sight,
+  changes: readonly FieldChange[] = none(),
+  followsNoOp = false,
+): Observation {
+  return { outcome, changes, sight, followsNoOp };
+}
 
 /** Works out what `write` did to the object, and brings `view` up to date. */
 export function observe(view: ObjectView, write: Write): Observation {
-  if (write.rejection) return { outcome: 'rejected', changes: NO_CHANGES };
-  if (write.dryRun) return { outcome: 'dry-run', changes: NO_CHANGES };
-  if (!isPartOfObject(write.subresource)) return { outcome: 'unknown', changes: NO_CHANGES };
+  if (write.rejection) return observed('rejected');
+  if (write.dryRun) return observed('dry-run');
+  if (!isPartOfObject(write.subresource)) return observed('unknown');
   const isDelete = write.mode === 'delete';
-  if (isDelete || write.verb === 'create' || (write.uid && view.uid && write.uid !== view.uid))
-    Object.assign(view, emptyView());
-  if (isDelete) return { outcome: 'changed', changes: NO_CHANGES };
+  if (isDelete || write.verb === 'create' || (write.uid && view.uid && write.uid !== view.uid)) clear(view);
+  if (isDelete) return observed('changed');
 
   const observation = write.response ? observeResponse(view, write, write.response) : observeRequest(view, write);
   if (write.verb === 'create') observation.outcome = 'changed';
@@ -47,8 +56,20 @@ export function observe(view: ObjectView, write: Write): Observation {
 }
 
 export function emptyView(): ObjectView {
-  const none = undefined;
-  return { body: none, partial: none, uid: none, version: none, basedOn: none, statusUnseen: none, restUnseen: none };
+  return {
+    body: undefined,
+    partial: undefined,
+    uid: undefined,
+    version: undefined,
+    basedOn: undefined,
+    statusUnseen: undefined,
+    restUnseen: undefined,
+  };
+}
+
+function clear(view: ObjectView): void {
+  view.body = view.uid = view.version = view.basedOn = undefined;
+  view.partial = view.statusUnseen = view.restUnseen = undefined;
 }
 
 function observeResponse(view: ObjectView, write: Write, response: JsonObject): Observation {
@@ -57,35 +78,39 @@ function observeResponse(view: ObjectView, write: Write, response: JsonObject): 
   // Overtaken by a later write. Taking its version makes the next write count, even if versions restarted for good.
   if (order !== undefined && order < 0) {
     view.version = version;
-    return { outcome: 'unknown', changes: NO_CHANGES, sight: 'response' };
+    return observed('unknown', 'response');
   }
   const isNoOp = order === 0 || (version !== undefined && version === write.basedOn);
   const wasCurrent = order !== undefined && !view.restUnseen && !view.statusUnseen;
   const changes = write.mode === 'scale' ? rescale(view, response) : replaceBody(view, response, false);
   view.uid = write.uid;
   view.version = version;
-  if (isNoOp) return { outcome: 'no-op', changes: NO_CHANGES, sight: 'response' };
-  if (!changes) return { outcome: 'unknown', changes: NO_CHANGES, sight: 'none' };
+  if (isNoOp) return observed('no-op', 'response');
+  if (!changes) return observed('unknown', 'none');
   const moved = changes.length > 0 || wasCurrent || write.basedOn !== undefined;
-  return { outcome: moved ? 'changed' : 'unknown', changes, sight: 'response' };
+  return observed(moved ? 'changed' : 'unknown', 'response', changes);
 }
 
 function observeRequest(view: ObjectView, write: Write): Observation {
   const followsNoOp = write.basedOn !== undefined && write.basedOn === view.basedOn;
   if (write.basedOn !== undefined) view.basedOn = write.basedOn;
   view.version = undefined;
-  // The server stores a built-in quantity in its own spelling, whichever was sent.
-  const changes = predictChanges(view, write)?.filter(
-    ({ before, after }) => !isBuiltIn(write) || !isEquivalent(before, after),
-  );
-  if (changes) return { outcome: changes.length > 0 ? 'changed' : 'unknown', changes, sight: 'request', followsNoOp };
-  view[write.subresource === 'status' ? 'statusUnseen' : 'restUnseen'] = true;
-  return { outcome: 'unknown', changes: NO_CHANGES, sight: 'none', followsNoOp };
+  const predicted = write.request === undefined ? undefined : predictChanges(view, write, write.request);
+  if (predicted) {
+    // The server stores a built-in quantity in its own spelling, whichever was sent.
+    const changes = isBuiltIn(write) ? predicted.filter(changesMeaning) : predicted;
+    return observed(changes.length > 0 ? 'changed' : 'unknown', 'request', changes, followsNoOp);
+  }
+  if (write.subresource === 'status') view.statusUnseen = true;
+  else view.restUnseen = true;
+  return observed('unknown', 'none', none(), followsNoOp);
 }
 
-function predictChanges(view: ObjectView, write: Write): FieldChange[] | undefined {
-  const { request } = write;
-  if (request === undefined) return undefined;
+function changesMeaning({ before, after }: FieldChange): boolean {
+  return !isEquivalent(before, after);
+}
+
+function predictChanges(view: ObjectView, write: Write, request: Json): readonly FieldChange[] | undefined {
   if (write.mode === 'scale') return isObject(request) ? rescale(view, request) : undefined;
   const known = view.body ?? {};
   const partial = !view.body || view.partial === true;
@@ -110,7 +135,7 @@ function isBuiltIn({ object: { group } }: Write): boolean {
 }
 
 /** Undefined for a custom resource that keeps its replicas under another name, which the log does not tell. */
-function rescale(view: ObjectView, scale: JsonObject): FieldChange[] | undefined {
+function rescale(view: ObjectView, scale: JsonObject): readonly FieldChange[] | undefined {
   const before = dig(view.body, 'spec', 'replicas');
   if (view.body && !view.partial && before === undefined) {
     view.restUnseen = true;
@@ -124,18 +149,21 @@ function rescale(view: ObjectView, scale: JsonObject): FieldChange[] | undefined
     : [{ path: ['spec', 'replicas'], before, after }];
 }
 
-function replaceBody(view: ObjectView, body: JsonObject, partial: boolean): FieldChange[] {
-  const isAttributable = ({ path, before }: FieldChange): boolean => {
-    if (path[0] === 'apiVersion' || path[0] === 'kind') return false;
-    if (view.partial && !partial && before === undefined) return false;
-    return !(path[0] === 'status' ? view.statusUnseen : view.restUnseen);
-  };
+function replaceBody(view: ObjectView, body: JsonObject, partial: boolean): readonly FieldChange[] {
   // Two API versions of one object may spell the same content differently.
-  const comparable = view.body && (view.partial || view.body.apiVersion === body.apiVersion);
-  const changes = comparable ? diff(view.body, body).filter(isAttributable) : [];
+  const comparable = view.body && view.body !== body && (view.partial || view.body.apiVersion === body.apiVersion);
+  const changes = comparable
+    ? diff(view.body, body).filter((change) => isAttributable(change, view, partial))
+    : none<FieldChange>();
   view.body = body;
   view.partial = partial;
   view.statusUnseen = false;
   view.restUnseen = false;
   return changes;
+}
+
+function isAttributable({ path, before }: FieldChange, view: ObjectView, partial: boolean): boolean {
+  if (path[0] === 'apiVersion' || path[0] === 'kind') return false;
+  if (view.partial && !partial && before === undefined) return false;
+  return !(path[0] === 'status' ? view.statusUnseen : view.restUnseen);
 }

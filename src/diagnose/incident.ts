@@ -1,5 +1,6 @@
 import { describeEffects } from '../detect/effects.js';
 import { type Episode, isState } from '../detect/episode.js';
+import { notesOf } from '../detect/finding.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
 import { groupId } from '../incident/ids.js';
@@ -61,7 +62,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     fields: fields.map(({ path }, i) => ({ path: formatPath(path), values: labelled[i]?.values ?? [] })),
     actors: parties.map((party, i) => toActor(party, names[i] ?? '', writes[i] ?? 0)),
     summary,
-    notes: details.notes ?? [],
+    notes: notesOf(details),
     fixes,
     firstSeen: isoTime(episode.firstSeen),
     lastSeen: isoTime(episode.lastSeen),

@@ -1,4 +1,4 @@
-import { byObject } from '../memo.js';
+import { byObject, byText } from '../memo.js';
 
 /** The deployment tool's unit that an object belongs to. */
 export interface Owner {
@@ -58,11 +58,15 @@ export function isServiceAccount({ username }: Actor): boolean {
   return username.startsWith('system:serviceaccount:');
 }
 
+const isCommandLineAgent = byText((userAgent) =>
+  /^(kubectl(-[\w-]+)?|oc|k9s|helm|flux|argocd-server|Mozilla|Lens|node-fetch|Headlamp|dashboard)(\.exe)?$/i.test(
+    programOf(userAgent),
+  ),
+);
+
 /** A person or a pipeline at a command line or console, as opposed to a program that reconciles. */
 export function isCommandLine({ userAgent }: Actor): boolean {
-  return /^(kubectl(-[\w-]+)?|oc|k9s|helm|flux|argocd-server|Mozilla|Lens|node-fetch|Headlamp|dashboard)(\.exe)?$/i.test(
-    programOf(userAgent),
-  );
+  return isCommandLineAgent(userAgent);
 }
 
 export function isPerson(actor: Actor): boolean {

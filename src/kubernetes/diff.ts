@@ -1,5 +1,5 @@
 import { child, deepEqual, isObject, type Json, type JsonObject } from './json.js';
-import { listKey } from './list-keys.js';
+import { areAligned, listKey } from './list-keys.js';
 import type { FieldPath, Segment } from './path.js';
 
 /** `before` or `after` is undefined where the field is absent. */
@@ -32,7 +32,7 @@ function compare(before: Json | undefined, after: Json | undefined, path: Segmen
     compareKeyedLists(before ?? [], after ?? [], path, changes);
     if (changes.length > found) return;
   }
-  changes.push({ path: [...path], before, after });
+  changes.push({ path: path.slice(), before, after });
 }
 
 function isMapOrNothing(value: Json | undefined): value is JsonObject | null | undefined {
@@ -67,6 +67,19 @@ function compareMaps(before: JsonObject, after: JsonObject, path: Segment[], cha
 function compareKeyedLists(before: Json[], after: Json[], path: Segment[], changes: FieldChange[]): void {
   const key = listKey(String(path.at(-1)), before, after);
   if (key === undefined) return;
+  if (!areAligned(before, after, key)) {
+    compareRearranged(before, after, key, path, changes);
+    return;
+  }
+  for (let i = 0; i < before.length; i++) {
+    if (before[i] === after[i]) continue;
+    path.push({ key, value: child(before[i], key) as string | number });
+    compare(before[i], after[i], path, changes);
+    path.pop();
+  }
+}
+
+function compareRearranged(before: Json[], after: Json[], key: string, path: Segment[], changes: FieldChange[]): void {
   const byKey = (list: Json[]): Map<string | number, Json> =>
     new Map(list.map((item) => [child(item, key) as string | number, item]));
   const old = byKey(before);
@@ -74,12 +87,12 @@ function compareKeyedLists(before: Json[], after: Json[], path: Segment[], chang
 
   const oldOrder = [...old.keys()].filter((value) => current.has(value));
   const newOrder = [...current.keys()].filter((value) => old.has(value));
-  if (!deepEqual(oldOrder, newOrder)) changes.push({ path: [...path], before: oldOrder, after: newOrder });
+  if (!deepEqual(oldOrder, newOrder)) changes.push({ path: path.slice(), before: oldOrder, after: newOrder });
 
   for (const value of new Set([...old.keys(), ...current.keys()])) {
     path.push({ key, value });
     if (old.has(value) && current.has(value)) compare(old.get(value), current.get(value), path, changes);
-    else changes.push({ path: [...path], before: old.get(value), after: current.get(value) });
+    else changes.push({ path: path.slice(), before: old.get(value), after: current.get(value) });
     path.pop();
   }
 }

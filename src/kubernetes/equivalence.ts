@@ -17,6 +17,8 @@ function alike(a: Leaf, b: Leaf, sameLeaf: (a: Leaf, b: Leaf) => boolean): boole
   );
 }
 
+// All that a quantity or a duration can be made of.
+const AMOUNT = /^[\w.+-]+$/;
 const DURATION = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
 
 function parseDuration(text: string): number | undefined {
@@ -27,12 +29,17 @@ function parseDuration(text: string): number | undefined {
 function sameMeaning(a: Leaf, b: Leaf): boolean {
   if (isBlank(a) || isBlank(b)) return isBlank(a) && isBlank(b);
   if (typeof a === 'object' || typeof b === 'object') return false;
-  const [x, y] = [String(a), String(b)];
+  const x = String(a);
+  const y = String(b);
+  if (!AMOUNT.test(x)) return x === y;
   // `1.1` and `1.10` are more often two versions than one amount.
   if (typeof a === typeof b && /^\d+\.\d+$/.test(x) && /^\d+\.\d+$/.test(y)) return false;
-  const agree = (parse: (text: string) => number | undefined): boolean =>
-    parse(x) !== undefined && parse(x) === parse(y);
-  return x === y || agree(parseQuantity) || agree(parseDuration);
+  return x === y || agree(parseQuantity, x, y) || agree(parseDuration, x, y);
+}
+
+function agree(parse: (text: string) => number | undefined, x: string, y: string): boolean {
+  const amount = parse(x);
+  return amount !== undefined && amount === parse(y);
 }
 
 /** Whether two values mean the same: `2000m` and `2`, `1m` and `1m0s`, null and empty and absent. */

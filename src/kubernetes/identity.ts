@@ -10,7 +10,8 @@ export interface ObjectId {
 }
 
 export function objectKey({ cluster, namespace, group, resource, name }: ObjectId): string {
-  return `${cluster}\n${namespace}\n${group}\n${resource}\n${name}`;
+  // Unlike a template, `join` gives one flat string, which is smaller and quicker to look up.
+  return [cluster, namespace, group, resource, name].join('\n');
 }
 
 /** Detection never reads across shards, so a shard is the unit of parallel work. */

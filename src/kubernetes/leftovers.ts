@@ -1,3 +1,4 @@
+import { byText } from '../memo.js';
 import { isServerDefault } from './defaults.js';
 import type { JsonObject } from './json.js';
 import { type ManagedEntry, ownedPaths } from './managed-fields.js';
@@ -7,9 +8,7 @@ import { type FieldPath, formatPath, isWithin, valueAt } from './path.js';
 const LIVE_CONTROLLERS =
   /^(kube-(controller-manager|scheduler|apiserver)|kubelet|k3s|eks|admissionsenforcer|pilot-discovery|rollouts-controller|Reloader|background-controller|flux-client-side-apply|manager|controller|operator)$|^(cert-manager|keda|kyverno|karpenter|external-secrets|crossplane|vpa-|istio|linkerd|gatekeeper|openshift-|service-ca)|cainjector|flagger|autoscaler|aggregation-controller|cloud-controller|crossplane\.io/;
 
-export function isLiveController(manager: string): boolean {
-  return LIVE_CONTROLLERS.test(manager);
-}
+export const isLiveController = byText((manager) => LIVE_CONTROLLERS.test(manager));
 
 // What tools note on an object for their own use. It does no harm when it stays.
 const BOOKKEEPING =

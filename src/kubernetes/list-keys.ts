@@ -12,18 +12,32 @@ const KEYS_BY_LIST = new Map<string, string[]>([
   ['taints', ['key']],
 ]);
 
+// Up to this length, searching the list is quicker than filling a set.
+const SHORT_LIST = 12;
+
 function identifies(key: string, list: readonly Json[]): boolean {
-  const seen = new Set<Json>();
+  const values: Json[] = [];
   for (const item of list) {
     const value = child(item, key);
-    if ((typeof value !== 'string' && typeof value !== 'number') || seen.has(value)) return false;
-    seen.add(value);
+    if (typeof value !== 'string' && typeof value !== 'number') return false;
+    if (list.length <= SHORT_LIST && values.includes(value)) return false;
+    values.push(value);
   }
-  return true;
+  return list.length <= SHORT_LIST || new Set(values).size === list.length;
 }
 
-/** The key that identifies every item in each of `lists`, all versions of the list called `listName`. */
-export function listKey(listName: string, ...lists: readonly Json[][]): string | undefined {
-  if (lists.every((list) => list.length === 0)) return undefined;
-  return (KEYS_BY_LIST.get(listName) ?? USUAL_KEYS).find((key) => lists.every((list) => identifies(key, list)));
+/** The key that identifies every item of the list called `listName`, and of its `other` version. */
+export function listKey(listName: string, list: readonly Json[], other?: readonly Json[]): string | undefined {
+  if (list.length === 0 && !other?.length) return undefined;
+  for (const key of KEYS_BY_LIST.get(listName) ?? USUAL_KEYS) {
+    if (identifies(key, list) && (other === undefined || identifies(key, other))) return key;
+  }
+  return undefined;
+}
+
+/** Whether two lists hold the same items in the same order, going by their key. */
+export function areAligned(a: readonly Json[], b: readonly Json[], key: string): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (child(a[i], key) !== child(b[i], key)) return false;
+  return true;
 }

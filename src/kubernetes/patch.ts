@@ -1,5 +1,5 @@
 import { child, isObject, type Json, type JsonObject, membersOf, setChild, textAt } from './json.js';
-import { listKey } from './list-keys.js';
+import { areAligned, listKey } from './list-keys.js';
 import { pointerTokens } from './path.js';
 
 /**
@@ -29,13 +29,19 @@ function merge(target: Json | undefined, patch: Json, name: string, mergeLists: 
 function mergeItems(target: Json[], patch: Json[], name: string): Json[] {
   const key = patch.length > 0 ? listKey(name, target, patch) : undefined;
   if (key === undefined) return patch;
+  if (areAligned(target, patch, key) && !patch.some(isDeletion))
+    return patch.map((item, i) => merge(target[i], item, '', true));
   const items = new Map(target.map((item) => [child(item, key), item]));
   for (const item of patch) {
     const id = child(item, key);
-    if (child(item, '$patch') === 'delete') items.delete(id);
+    if (isDeletion(item)) items.delete(id);
     else items.set(id, merge(items.get(id), item, '', true));
   }
   return [...items.values()];
+}
+
+function isDeletion(item: Json): boolean {
+  return child(item, '$patch') === 'delete';
 }
 
 const DEEPEST_POINTER = 100;

@@ -1,4 +1,3 @@
-import { byText } from '../memo.js';
 import { child, type Json } from './json.js';
 
 /** The item of a list whose `key` has this value, as in `containers[name=app]`. */
@@ -12,19 +11,55 @@ export type FieldPath = readonly Segment[];
 const BARE_KEY = /^[A-Za-z_][A-Za-z0-9_-]*$/;
 const BARE_VALUE = /^[^[\]"\s]+$/;
 
-const formatKey = byText((key) => (BARE_KEY.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`));
+const REMEMBERED_PATHS = 16_384;
+const LONGEST_REMEMBERED = 512;
 
-export function formatPath(path: FieldPath): string {
-  let text = '';
-  for (const segment of path) {
-    if (typeof segment === 'string') {
-      text += formatKey(segment);
-    } else {
-      const value = String(segment.value);
-      text += `[${segment.key}=${BARE_VALUE.test(value) ? value : JSON.stringify(value)}]`;
-    }
+/** A formatted path, and those that have been seen to continue it. */
+interface Trie {
+  text: string;
+  members: Map<string, Trie> | undefined;
+  items: Map<string | number, Trie> | undefined;
+  /** For an item, the key of its selector. */
+  itemKey: string;
+}
+
+function trieOf(text: string): Trie {
+  return { text, members: undefined, items: undefined, itemKey: '' };
+}
+
+let root = trieOf('');
+let remembered = 0;
+
+function formatSegment(segment: Segment): string {
+  if (typeof segment === 'string') return BARE_KEY.test(segment) ? `.${segment}` : `[${JSON.stringify(segment)}]`;
+  const value = String(segment.value);
+  return `[${segment.key}=${BARE_VALUE.test(value) ? value : JSON.stringify(value)}]`;
+}
+
+function extend(parent: Trie, segment: Segment): Trie {
+  const trie = trieOf(parent.text + formatSegment(segment));
+  if (trie.text.length > LONGEST_REMEMBERED) return trie;
+  if (++remembered > REMEMBERED_PATHS) [root, remembered] = [trieOf(''), 0];
+  if (typeof segment === 'string') {
+    parent.members = (parent.members ?? new Map()).set(segment, trie);
+  } else {
+    parent.items = (parent.items ?? new Map()).set(segment.value, trie);
+    trie.itemKey = segment.key;
   }
-  return text;
+  return trie;
+}
+
+function follow(parent: Trie, segment: Segment): Trie | undefined {
+  if (typeof segment === 'string') return parent.members?.get(segment);
+  const item = parent.items?.get(segment.value);
+  return item?.itemKey === segment.key ? item : undefined;
+}
+
+/** A path that recurs is given as the same string, which a map then need not hash again. */
+export function formatPath(path: FieldPath): string {
+  let trie = root;
+  for (const segment of path) trie = follow(trie, segment) ?? extend(trie, segment);
+  return trie.text;
 }
 
 /** Whether the formatted `path` is `ancestor` or lies below it. */

@@ -1,10 +1,12 @@
 import { nameActor } from '../../diagnose/names.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { formatDuration, MINUTE, SECOND } from '../../time.js';
-import type { Context, Detector, Finding } from '../finding.js';
-import { remember } from '../objects.js';
+import type { Context } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
+import { forget, remember, spentUntil } from '../objects.js';
+import { partiesOf } from '../parties.js';
 import { fillsWindow, gaps, median, pushBounded, setBounded, share, startOfRun } from '../series.js';
-import { partiesOf, type Step, type Writer } from '../step.js';
+import type { Step, Writer } from '../step.js';
 import { areOneProcess } from './contest.js';
 
 const NAME = 'alternation';
@@ -28,7 +30,7 @@ export const alternation: Detector = {
   name: NAME,
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
-    if (step.stored && (step.verb === 'create' || step.verb === 'delete')) object.memory[NAME] = undefined;
+    if (step.stored && (step.verb === 'create' || step.verb === 'delete')) forget(object, NAME);
     if (!step.stored || (step.verb !== 'update' && step.verb !== 'patch')) return undefined;
     if (step.sight !== 'none' && !object.memory[NAME]) return undefined;
     const lanes = remember<Lanes>(object, NAME, () => ({ object: new Map(), status: new Map() }));
@@ -40,7 +42,7 @@ export const alternation: Detector = {
 
     const steps = [...lane.values()]
       .flat()
-      .filter(({ time }) => time > (object.spentUntil[NAME] ?? 0))
+      .filter(({ time }) => time > spentUntil(object, NAME))
       .sort((a, b) => a.time - b.time);
     const parties = partiesOf(steps);
     return judge(

@@ -1,9 +1,10 @@
 import { isControlPlane, programOf } from '../../kubernetes/actor.js';
 import type { FieldPath } from '../../kubernetes/path.js';
-import type { Context } from '../finding.js';
+import type { Context } from '../context.js';
 import type { Move } from '../move.js';
+import { partiesOf } from '../parties.js';
 import { countBy, startOfRun } from '../series.js';
-import { partiesOf, type Writer } from '../step.js';
+import type { Writer } from '../step.js';
 import { isFlapping } from './flapping.js';
 import { isPingPong } from './ping-pong.js';
 

@@ -1,10 +1,12 @@
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { resourceName } from '../../kubernetes/identity.js';
-import { dig, isObject, type Json } from '../../kubernetes/json.js';
+import { dig, isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
+import { byObject } from '../../memo.js';
 import { DAY, MINUTE } from '../../time.js';
-import type { Context, Detector, Finding } from '../finding.js';
-import { recall, remember, type TrackedObject } from '../objects.js';
-import { gaps, pushBounded, setBounded } from '../series.js';
+import { type Context, neighbourOf, ownerOf } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
+import { forget, recall, remember, spentUntil, type TrackedObject } from '../objects.js';
+import { latestGaps, pushBounded, setBounded } from '../series.js';
 import { type Step, withoutPod } from '../step.js';
 
 const NAME = 'create-storm';
@@ -40,9 +42,10 @@ export const createStorm: Detector = {
     if (object.id.resource === 'customresourcedefinitions') return undefined;
     // Only the first delete of a child counts.
     if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;
-    object.memory[CHILD] = step.verb === 'delete' ? 'deleted' : undefined;
+    if (step.verb === 'delete') object.memory[CHILD] = 'deleted';
+    else forget(object, CHILD);
 
-    const owner = context.owner() as TrackedObject;
+    const owner = ownerOf(context) as TrackedObject;
     const broods = remember(owner, NAME, () => new Map<string, Brood>());
     const resource = resourceName(object.id);
     const key = `${reference.uid}\n${resource}`;
@@ -53,9 +56,9 @@ export const createStorm: Detector = {
       if (brood.creates.length > brood.alive) brood.creates.shift();
       return undefined;
     }
-    forgetBefore(brood, step.time - DAY, context.neighbour('')?.clearedBy);
+    forgetBefore(brood, step.time - DAY, neighbourOf(context, '')?.clearedBy);
     brood.alive++;
-    brood.asked = Math.max(brood.asked, amountAskedFor(owner.view.body?.spec, ''));
+    brood.asked = Math.max(brood.asked, owner.view.body ? amountAskedBy(owner.view.body) : 0);
     pushBounded(brood.creates, step, CREATES);
     return judge(brood, owner, resource, context);
   },
@@ -69,6 +72,8 @@ function forgetBefore(brood: Brood, time: number, cleared: Step | undefined): vo
     brood.alive = Math.min(brood.alive - 1, brood.creates.length);
   }
 }
+
+const amountAskedBy = byObject(({ spec }: JsonObject) => amountAskedFor(spec, ''));
 
 function amountAskedFor(value: Json | undefined, key: string): number {
   if (typeof value === 'number') return AMOUNT.test(key) ? value : 0;
@@ -84,7 +89,12 @@ function amountAskedFor(value: Json | undefined, key: string): number {
 function isSteady(creates: readonly Step[]): boolean {
   const start = (creates[0] as Step).time;
   const span = (creates.at(-1) as Step).time - start;
-  return new Set(creates.map(({ time }) => Math.min(9, Math.floor((10 * (time - start)) / span)))).size >= BUSY_TENTHS;
+  const tenths: number[] = [];
+  for (const { time } of creates) {
+    const tenth = Math.min(9, Math.floor((10 * (time - start)) / span));
+    if (!tenths.includes(tenth) && tenths.push(tenth) >= BUSY_TENTHS) return true;
+  }
+  return false;
 }
 
 function judge(brood: Brood, owner: TrackedObject, resource: string, { settings, step }: Context): Finding | undefined {
@@ -95,9 +105,8 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, { settings,
   if (dig(owner.view.body, 'spec', 'schedule') !== undefined && !isControlPlane(step.writer)) return undefined;
   const allowance = settings.thresholds.stormChildren * (isSeen ? 1 : FACTOR_FOR_AN_UNSEEN_OWNER);
   if (brood.alive < brood.asked + allowance) return undefined;
-  const creates = brood.creates.filter(
-    ({ time, writer }) => time > (owner.spentUntil[NAME] ?? 0) && writer.key === step.writer.key,
-  );
+  const since = spentUntil(owner, NAME);
+  const creates = brood.creates.filter(({ time, writer }) => time > since && writer.key === step.writer.key);
   if (creates.length < Math.min(allowance, CREATES) / 2) return undefined;
   const hasLasted = step.time - (creates[0] as Step).time >= SHORTEST_STORM && isSteady(creates);
   if (!hasLasted && brood.alive < brood.asked + 10 * allowance) return undefined;
@@ -108,7 +117,7 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, { settings,
     onStatus: false,
     parties: [withoutPod(step.writer)],
     steps: creates,
-    periods: gaps(creates.slice(-20).map(({ time }) => time)),
+    periods: latestGaps(creates, 20),
     fields: [],
     details: {
       children: { resource, count: brood.alive },

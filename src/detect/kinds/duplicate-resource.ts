@@ -1,6 +1,7 @@
 import { deployToolOf } from '../../kubernetes/deploy-tools.js';
 import { objectsAt, textAt } from '../../kubernetes/json.js';
-import type { Context, Detector, Ending, Finding } from '../finding.js';
+import type { Context } from '../context.js';
+import type { Detector, Ending, Finding } from '../finding.js';
 import { withoutPod } from '../step.js';
 
 const REPEATED = /^Resource [^/\s]*\/([^/\s]+)\/([^/\s]*)\/(\S+) appeared \d+ times/;

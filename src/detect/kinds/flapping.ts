@@ -1,7 +1,7 @@
 import { isAutoscaler } from '../../kubernetes/actor.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import { HOUR, MINUTE, SECOND } from '../../time.js';
-import type { Context } from '../finding.js';
+import type { Context } from '../context.js';
 import { comesInPairs } from '../move.js';
 import { fillsWindow, gaps, median, share } from '../series.js';
 import type { Turn } from './contest.js';

@@ -1,3 +1,4 @@
+import type { Mutation, Write } from '../../audit/write.js';
 import { isCommandLine, isControlPlane } from '../../kubernetes/actor.js';
 import { diff, type FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText } from '../../kubernetes/json.js';
@@ -5,12 +6,14 @@ import { formatPath } from '../../kubernetes/path.js';
 import { previewAgainst } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import { formatDuration, HOUR } from '../../time.js';
-import type { Context, Details, Detector, Finding } from '../finding.js';
+import { type Change, moveOf, tellingOf } from '../change.js';
+import { type Context, isIgnoredField } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
 import { type FieldEvidence, isFollower, type Move, toMove } from '../move.js';
 import { recall, remember } from '../objects.js';
-import { gaps, median, pushBounded, setBounded, share } from '../series.js';
+import { count, latestGaps, median, pushBounded, setBounded } from '../series.js';
 import { laneOf, type Step, withoutPod } from '../step.js';
-import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
+import { extendStreak, isSustained, RECENT_WRITES, recentGaps, type Streak } from '../streak.js';
 import { requestedBody } from '../view.js';
 import { webhookOver } from './webhook.js';
 
@@ -20,6 +23,7 @@ const FIELDS = 16;
 const MOVES_PER_FIELD = 12;
 // A webhook that undoes a reconciler's write is a fight at any pace, and Argo CD backs off to twelve tries an hour.
 const OVERRULED_PER_HOUR = 10;
+const LOCK_RESOURCES = ['configmaps', 'endpoints'];
 
 interface Loop {
   streak?: Streak;
@@ -36,17 +40,13 @@ export const hotLoop: Detector = {
     if (!step.sight || step.verb === 'create' || object.id.resource === 'leases') return undefined;
     if (isControlPlane(step.writer) && !step.mutated) return undefined;
     const key = laneOf(step);
-    const loop: Loop = recall<Loops>(object, NAME)?.get(key) ?? { fields: new Map(), overruled: [] };
-    if (!recordFutileChanges(loop, context)) {
-      recall<Loops>(object, NAME)?.delete(key);
+    const loops = recall<Loops>(object, NAME);
+    const loop: Loop = loops?.get(key) ?? { streak: undefined, fields: new Map(), overruled: [] };
+    if (context.changes.length > 0 && !recordFutileChanges(loop, context)) {
+      loops?.delete(key);
       return undefined;
     }
-    setBounded(
-      remember<Loops>(object, NAME, () => new Map()),
-      key,
-      loop,
-      WRITERS,
-    );
+    setBounded(loops ?? remember<Loops>(object, NAME, () => new Map()), key, loop, WRITERS);
     loop.streak = extendStreak(loop.streak, step);
 
     if (isSustained(loop.streak, settings.thresholds.hotLoop)) {
@@ -56,31 +56,30 @@ export const hotLoop: Detector = {
         : toFinding(loop, loop.streak.steps, periods, context);
     }
     if (!isOverruledAgainAndAgain(loop, context)) return undefined;
-    return toFinding(loop, loop.overruled, gaps(loop.overruled.map(({ time }) => time)), context);
+    return toFinding(loop, loop.overruled, latestGaps(loop.overruled, loop.overruled.length), context);
   },
 };
 
 /** False if the write made progress, or went back to an earlier value, which is another detector's matter. */
 function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
-  const telling = changes.filter(({ path }) => !isFollower(path));
-  if (telling.length > FIELDS || (telling.length === 0 && changes.length > 0 && step.onStatus)) return false;
+  const telling = tellingOf(changes);
+  if (telling.length > FIELDS || (telling.length === 0 && step.onStatus)) return false;
   for (const change of telling.length > 0 ? telling : changes) {
     if (change.before === undefined || change.after === undefined) return false;
-    const move = toMove(change, step);
-    const path = formatPath(change.path);
-    const field = loop.fields.get(path) ?? { path: change.path, moves: [] };
+    const move = moveOf(change, step);
+    const field = loop.fields.get(change.field) ?? { path: change.path, moves: [] };
     const isFutile =
       move.likeness === 'timestamp-only' ||
-      (isRegenerated(change) && !field.moves.some(({ after }) => after === move.after));
-    if (!isFutile || (!loop.fields.has(path) && loop.fields.size >= FIELDS)) return false;
+      (!field.moves.some(({ after }) => after === move.after) && isRegenerated(change));
+    if (!isFutile || (!loop.fields.has(change.field) && loop.fields.size >= FIELDS)) return false;
     pushBounded(field.moves, move, MOVES_PER_FIELD);
-    loop.fields.set(path, field);
+    loop.fields.set(change.field, field);
   }
   return true;
 }
 
 /** A value replaced by another like it. A number that moves on in a status or in data is progress or a checkpoint. */
-function isRegenerated({ path, before, after }: FieldChange): boolean {
+function isRegenerated({ path, before, after }: Change): boolean {
   const [old, current] = [canonicalText(before), canonicalText(after)];
   const isCounter = !parseSealed(after) && old.replace(/\d+/g, '0') === current.replace(/\d+/g, '0');
   if (isCounter) return path.includes('metadata');
@@ -89,19 +88,20 @@ function isRegenerated({ path, before, after }: FieldChange): boolean {
 
 /** Old clients renew a leader lock in a ConfigMap or Endpoints every two seconds, which only a body would show. */
 function mayBeLock(steps: readonly Step[], periods: number[], { object, step }: Context): boolean {
-  if (step.sight !== 'none' || step.verb !== 'update' || !['configmaps', 'endpoints'].includes(object.id.resource))
-    return false;
+  if (step.sight !== 'none' || step.verb !== 'update' || !LOCK_RESOURCES.includes(object.id.resource)) return false;
   if (/leader|election|\block\b/i.test(`${object.id.name} ${step.writer.userAgent}`)) return true;
   const period = median(periods);
   return period > 1700 && period < 2600 && steps.every(({ stored }) => stored);
 }
 
 /** What a write that stored nothing asked for in vain. */
-function refusedChanges({ write, isIgnoredField }: Context): FieldChange[] {
+function refusedChanges(context: Context): FieldChange[] {
+  const { write } = context;
   if (!write.response || write.request === undefined || write.mode === 'scale') return [];
   const onStatus = write.subresource === 'status';
   return diff(write.response, requestedBody(write.response, write)).filter(
-    ({ path }) => (path[0] === 'status') === onStatus && !isFollower(path) && !isIgnoredField(formatPath(path)),
+    ({ path }) =>
+      (path[0] === 'status') === onStatus && !isFollower(path) && !isIgnoredField(context, formatPath(path)),
   );
 }
 
@@ -117,20 +117,12 @@ function isOverruledAgainAndAgain(loop: Loop, context: Context): boolean {
 
 function toFinding(loop: Loop, steps: Step[], periods: number[], context: Context): Finding {
   const { step, write } = context;
-  const latest = steps.slice(-20);
-  const since = (latest[0] as Step).time;
-  const moving = [...loop.fields.values()].filter(
-    ({ moves }) => moves.filter((move) => move.step.time >= since).length >= 3,
-  );
+  const latest = sampleOf(steps);
+  const moving = loop.fields.size === 0 ? [] : movingSince(latest.since, loop);
   const isBlind = step.sight === 'none';
-  const noOps = moving.length === 0 && (!isBlind || share(latest, ({ stored }) => !stored) >= 0.9);
-  const candidates = noOps ? refusedChanges(context).map((change) => toRefusedField(change, step)) : moving;
-  const patched = candidates.filter(({ path }) => webhookOver(write, path));
-  const showsPatch = write.mutations?.some(({ pointers }) => pointers.length > 0) && write.response;
-  const details: Details = { noOps, notes: isBlind ? describeBlind(latest, periods) : [] };
-  if (share(latest, ({ mutated }) => mutated) >= 0.5) {
-    details.webhook = showsPatch ? patched[0] && webhookOver(write, patched[0].path) : write.mutations?.[0];
-  }
+  const noOps = moving.length === 0 && (!isBlind || latest.idle / latest.size >= 0.9);
+  const candidates = noOps ? refusedFields(context) : moving;
+  const patched = write.mutations ? patchedAmong(candidates, write) : [];
   return {
     kind: 'hot-loop',
     proven: step.sight === 'response' || (step.sight === 'request' && !noOps),
@@ -138,13 +130,54 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
     parties: [withoutPod(step.writer)],
     steps,
     periods,
-    fields: (patched.length > 0 ? patched : candidates).map(({ path, moves, kept }) => ({
-      path,
-      moves: moves.slice(),
-      kept,
-    })),
-    details,
+    fields: patched.length > 0 ? patched : candidates,
+    details: {
+      noOps,
+      notes: isBlind ? () => describeBlind(latest, periods) : undefined,
+      webhook: latest.mutated / latest.size >= 0.5 ? webhookBehind(patched[0], write) : undefined,
+    },
   };
+}
+
+/** Counts of a loop's latest writes. */
+interface Sample {
+  since: number;
+  size: number;
+  idle: number;
+  mutated: number;
+}
+
+function sampleOf(steps: readonly Step[]): Sample {
+  const start = Math.max(0, steps.length - RECENT_WRITES);
+  const sample = { since: (steps[start] as Step).time, size: steps.length - start, idle: 0, mutated: 0 };
+  for (let i = start; i < steps.length; i++) {
+    const { stored, mutated } = steps[i] as Step;
+    if (!stored) sample.idle++;
+    if (mutated) sample.mutated++;
+  }
+  return sample;
+}
+
+function movingSince(time: number, { fields }: Loop): FieldEvidence[] {
+  const moving: FieldEvidence[] = [];
+  for (const { path, moves } of fields.values()) {
+    if (count(moves, ({ step }) => step.time >= time) >= 3)
+      moving.push({ path, moves: moves.slice(), kept: undefined });
+  }
+  return moving;
+}
+
+function patchedAmong(fields: readonly FieldEvidence[], write: Write): FieldEvidence[] {
+  return fields.filter(({ path }) => webhookOver(write, path));
+}
+
+function webhookBehind(patched: FieldEvidence | undefined, write: Write): Mutation | undefined {
+  const showsPatch = write.mutations?.some(({ pointers }) => pointers.length > 0) && write.response;
+  return showsPatch ? patched && webhookOver(write, patched.path) : write.mutations?.[0];
+}
+
+function refusedFields(context: Context): FieldEvidence[] {
+  return refusedChanges(context).map((change) => toRefusedField(change, context.step));
 }
 
 function toRefusedField(change: FieldChange, step: Step): FieldEvidence {
@@ -152,14 +185,13 @@ function toRefusedField(change: FieldChange, step: Step): FieldEvidence {
   return { path: change.path, moves: [move], kept: previewAgainst(change.before, change.after) };
 }
 
-function describeBlind(steps: readonly Step[], periods: number[]): string[] {
+function describeBlind({ size, idle }: Sample, periods: number[]): string[] {
   const notes = [
     `It writes every ${formatDuration(median(periods))}. The log has no bodies for these writes, so it does not show what they change.`,
   ];
-  const idle = steps.filter(({ stored }) => !stored).length;
   if (idle > 0)
     notes.push(
-      `${idle} of the last ${steps.length} updates repeat the resourceVersion of the one before, which therefore stored nothing.`,
+      `${idle} of the last ${size} updates repeat the resourceVersion of the one before, which therefore stored nothing.`,
     );
   return notes;
 }

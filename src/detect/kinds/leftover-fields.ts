@@ -9,15 +9,17 @@ import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
 import { preview } from '../../kubernetes/preview.js';
 import { SECOND } from '../../time.js';
-import type { Context, Detector, Ending, Finding } from '../finding.js';
+import { type Context, isIgnoredField } from '../context.js';
+import type { Detector, Ending, Finding } from '../finding.js';
 import { globMatcher } from '../ignore.js';
 import { fingerprint } from '../move.js';
-import { recall, remember } from '../objects.js';
-import { gaps, pushBounded, setBounded } from '../series.js';
-import { type Writer, withoutPod } from '../step.js';
+import { forget, recall, remember } from '../objects.js';
+import { gaps, longest, pushBounded, setBounded } from '../series.js';
+import { type Step, type Writer, withoutPod } from '../step.js';
 
 const NAME = 'leftover-fields';
 const MANAGERS = 8;
+const TIMES_PER_MANAGER = 4;
 
 interface Presence {
   writer: Writer;
@@ -30,7 +32,12 @@ interface Tenancy {
   managers: Map<string, Presence>;
   /** Who created the object, if the log shows that, in which case it also shows the adoption. */
   creator?: string;
-  reported?: { departed: string[]; fields: FieldPath[] };
+  reported?: Reported;
+}
+
+interface Reported {
+  departed: string[];
+  fields: FieldPath[];
 }
 
 /** Finds fields that an applier does not declare, and that stay because a departed manager still owns them. */
@@ -41,39 +48,47 @@ export const leftoverFields: Detector = {
     const { object, step, write } = context;
     if (step.onStatus || step.outcome === 'rejected') return undefined;
     const reported = recall<Tenancy>(object, NAME)?.reported;
-    if (step.stored && (step.verb === 'delete' || step.verb === 'create')) object.memory[NAME] = undefined;
+    if (step.stored && (step.verb === 'delete' || step.verb === 'create')) forget(object, NAME);
     if (step.verb === 'delete' || object.parents[0]?.uid) return reported && step.stored ? 'gone' : undefined;
 
-    const tenancy = remember<Tenancy>(object, NAME, () => ({ managers: new Map() }));
-    if (step.verb === 'create' && step.stored) tenancy.creator = step.writer.manager;
-    const presence = tenancy.managers.get(step.writer.manager) ?? {
-      writer: withoutPod(step.writer),
-      first: step.time,
-      times: [],
-    };
-    pushBounded(presence.times, step.time, 4);
-    setBounded(tenancy.managers, step.writer.manager, presence, MANAGERS);
-
+    const tenancy = remember(object, NAME, emptyTenancy);
+    notePresence(tenancy, step);
     const body = write.mode === 'scale' ? undefined : write.response;
     const finding = body && write.ownership && findLeftovers(body, write.ownership, tenancy, context);
     if (finding) {
-      tenancy.reported = {
-        departed: finding.details.departed?.map(({ manager }) => manager) ?? [],
-        fields: finding.fields.map(({ path }) => path),
-      };
+      tenancy.reported = toReported(finding);
       return finding;
     }
-    if (!reported) return undefined;
-    const areGone = body !== undefined && reported.fields.every((path) => valueAt(body, path) === undefined);
-    const areDeclared =
-      write.mode.endsWith('-apply') &&
-      reported.fields.every((path) => valueAt(declaredBy(context), path) !== undefined);
-    const isBack = reported.departed.includes(step.writer.manager) && step.outcome !== 'dry-run';
-    if (!areGone && !areDeclared && !isBack) return undefined;
-    tenancy.reported = undefined;
-    return isBack && !areGone ? 'mistaken' : 'gone';
+    const ending = reported && endingOf(reported, body, context);
+    if (ending) tenancy.reported = undefined;
+    return ending;
   },
 };
+
+function emptyTenancy(): Tenancy {
+  return { managers: new Map(), creator: undefined, reported: undefined };
+}
+
+function notePresence(tenancy: Tenancy, { verb, stored, writer, time }: Step): void {
+  if (verb === 'create' && stored) tenancy.creator = writer.manager;
+  const known = tenancy.managers.get(writer.manager);
+  if (known) pushBounded(known.times, time, TIMES_PER_MANAGER);
+  const presence = known ?? { writer: withoutPod(writer), first: time, times: [time] };
+  setBounded(tenancy.managers, writer.manager, presence, MANAGERS);
+}
+
+function toReported({ details, fields }: Finding): Reported {
+  return { departed: details.departed?.map(({ manager }) => manager) ?? [], fields: fields.map(({ path }) => path) };
+}
+
+function endingOf({ fields, departed }: Reported, body: JsonObject | undefined, context: Context): Ending | undefined {
+  const { step, write } = context;
+  if (body !== undefined && fields.every((path) => valueAt(body, path) === undefined)) return 'gone';
+  if (departed.includes(step.writer.manager) && step.outcome !== 'dry-run') return 'mistaken';
+  const areDeclared =
+    write.mode.endsWith('-apply') && fields.every((path) => valueAt(declaredBy(context), path) !== undefined);
+  return areDeclared ? 'gone' : undefined;
+}
 
 function declaredBy({ write }: Context): JsonObject | undefined {
   const manifest = write.mode === 'server-side-apply' ? write.request : write.ownership?.lastApplied;
@@ -90,10 +105,11 @@ function findLeftovers(
   tenancy: Tenancy,
   context: Context,
 ): Finding | undefined {
-  const { step, isIgnoredField } = context;
+  const { step } = context;
   const declared = declaredBy(context);
   if (!declared || (isLiveController(step.writer.manager) && !deployToolOf(step.writer.manager))) return undefined;
   const candidates = ownership.entries.filter((entry) => hasDeparted(entry, ownership, tenancy, context));
+  if (candidates.length === 0) return undefined;
   const remaining = ownership.entries.filter((entry) => !candidates.includes(entry));
   const departed = candidates
     .map((entry) => ({ entry, leftovers: fieldsLeftBy(entry, remaining, body, declared) }))
@@ -101,7 +117,9 @@ function findLeftovers(
     .map(({ entry, leftovers }) => ({
       entry,
       leftovers,
-      fields: leftovers.fields.filter((path) => !isIgnoredField(formatPath(path)) && wasMeant(entry, path, ownership)),
+      fields: leftovers.fields.filter(
+        (path) => !isIgnoredField(context, formatPath(path)) && wasMeant(entry, path, ownership),
+      ),
     }))
     .filter(({ fields }) => fields.length > 0);
   if (departed.length === 0) return undefined;
@@ -166,7 +184,7 @@ function hasDeparted(
   const times = managers.get(manager)?.times ?? [];
   const lastWrite = Math.max(entry.time ?? 0, times.at(-1) ?? 0);
   // A manager that wrote regularly has not left until it has missed its turn.
-  return lastWrite <= adoptedAt && step.time - lastWrite >= 2 * Math.max(0, ...gaps(times));
+  return lastWrite <= adoptedAt && step.time - lastWrite >= 2 * longest(gaps(times));
 }
 
 /** The applier took over from this manager. An applier that sets a few fields of somebody else's object did not. */

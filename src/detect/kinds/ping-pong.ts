@@ -2,7 +2,7 @@ import { isCommandLine, isPerson } from '../../kubernetes/actor.js';
 import { deployToolOf } from '../../kubernetes/deploy-tools.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import { SECOND } from '../../time.js';
-import type { Context } from '../finding.js';
+import type { Context } from '../context.js';
 import { ABSENT } from '../move.js';
 import { fillsWindow, gaps, median } from '../series.js';
 import type { Turn } from './contest.js';

@@ -1,8 +1,9 @@
 import { builtInController, isCommandLine, isControlPlane, isPerson, programOf } from '../../kubernetes/actor.js';
 import { dig, isObject } from '../../kubernetes/json.js';
 import { MINUTE, SECOND } from '../../time.js';
-import type { Context, Detector, Finding } from '../finding.js';
-import { recall, remember } from '../objects.js';
+import { type Context, neighbourOf, ownerOf } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
+import { recall, remember, spentUntil } from '../objects.js';
 import { countBy, fillsWindow, gaps, median, pushBounded, startOfRun } from '../series.js';
 import { type Step, type Writer, withoutPod } from '../step.js';
 
@@ -48,20 +49,21 @@ export const recreateLoop: Detector = {
     if (isIntended(round, lifecycle, context)) return undefined;
     pushBounded(lifecycle.rounds, round, ROUNDS);
     return judge(
-      lifecycle.rounds.filter((earlier) => earlier.deleted.time > (object.spentUntil[NAME] ?? 0)),
+      lifecycle.rounds.filter((earlier) => earlier.deleted.time > spentUntil(object, NAME)),
       context,
     );
   },
 };
 
 /** The name existed and could be created again, so the latest delete of its collection took it. */
-function deletedWithCollection({ object, neighbour }: Context): Step | undefined {
-  const lastSeen = object.recent.at(-2);
-  const cleared = lastSeen && neighbour('')?.clearedBy;
+function deletedWithCollection(context: Context): Step | undefined {
+  const lastSeen = context.object.recent.at(-2);
+  const cleared = lastSeen && neighbourOf(context, '')?.clearedBy;
   return cleared && cleared.time >= lastSeen.time ? cleared : undefined;
 }
 
-function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, { object, owner }: Context): boolean {
+function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, context: Context): boolean {
+  const { object } = context;
   const annotations = dig(object.view.body, 'metadata', 'annotations');
   if (isObject(annotations) && Object.keys(annotations).some((key) => HOOK.test(key))) return true;
   const deleter = deleted.writer;
@@ -73,7 +75,7 @@ function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, { obje
   // A pod is replaced so that it takes up a change of its workload.
   if (
     object.id.resource === 'pods' &&
-    owner()?.recent.some(({ stored, onStatus, time }) => stored && !onStatus && time > bornAt)
+    ownerOf(context)?.recent.some(({ stored, onStatus, time }) => stored && !onStatus && time > bornAt)
   )
     return true;
   if (builtInController(deleter) !== 'generic-garbage-collector') return false;

@@ -1,6 +1,7 @@
 import type { Rejection } from '../../audit/write.js';
 import { textAt } from '../../kubernetes/json.js';
-import type { Context, Detector, Finding } from '../finding.js';
+import { type Context, neighbourOf } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
 import { countBy, pushBounded, setBounded, share } from '../series.js';
 import { laneOf, withoutPod } from '../step.js';
@@ -16,46 +17,49 @@ interface Retries {
   /** Why each of the latest attempts failed; undefined for a success. */
   attempts: (Rejection | undefined)[];
 }
+type Lanes = Map<string, Retries>;
 
 /** Finds one actor whose writes keep being rejected. */
 export const retryStorm: Detector = {
   name: NAME,
   seesIgnored: true,
-  observe({ object, step, write, settings, neighbour }: Context): Finding | undefined {
-    // A controller that cannot update the object often manages to record the failure in its status.
-    const key = laneOf(step);
+  observe(context: Context): Finding | undefined {
+    const { object, step, write } = context;
     // Refused creates of a generated name are filed under its prefix.
     const prefix = step.verb === 'create' ? textAt(write.response, 'metadata', 'generateName') : undefined;
-    const known = recall<Map<string, Retries>>((prefix && neighbour(prefix)) || object, NAME)?.get(key);
-    if (!write.rejection) {
-      if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, undefined, ATTEMPTS);
-      return undefined;
-    }
-    const retries = known ?? { attempts: [] };
-    setBounded(
-      remember(object, NAME, () => new Map<string, Retries>()),
-      key,
-      retries,
-      WRITERS,
-    );
-    retries.streak = extendStreak(retries.streak, step);
-    if (retries.streak.count === 1) retries.attempts = [];
-    pushBounded(retries.attempts, write.rejection, ATTEMPTS);
-    if (!isSustained(retries.streak, settings.thresholds.retryStorm)) return undefined;
-    if (share(retries.attempts, (rejection) => !rejection) > MOST_SUCCESS) return undefined;
-    return {
-      kind: 'retry-storm',
-      // A refusal is certain at any audit level.
-      proven: true,
-      onStatus: step.onStatus,
-      parties: [withoutPod(step.writer)],
-      steps: retries.streak.steps,
-      periods: recentGaps(retries.streak),
-      fields: [],
-      details: { rejection: commonest(retries.attempts) },
-    };
+    // A controller that cannot update the object often manages to record the failure in its status.
+    const known = recall<Lanes>((prefix && neighbourOf(context, prefix)) || object, NAME)?.get(laneOf(step));
+    if (write.rejection) return noteRejection(known ?? { streak: undefined, attempts: [] }, write.rejection, context);
+    if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, undefined, ATTEMPTS);
+    return undefined;
   },
 };
+
+function noteRejection(
+  retries: Retries,
+  rejection: Rejection,
+  { object, step, settings }: Context,
+): Finding | undefined {
+  const lanes = remember<Lanes>(object, NAME, () => new Map());
+  setBounded(lanes, laneOf(step), retries, WRITERS);
+  retries.streak = extendStreak(retries.streak, step);
+  if (retries.streak.count === 1) retries.attempts = [];
+  pushBounded(retries.attempts, rejection, ATTEMPTS);
+  if (!isSustained(retries.streak, settings.thresholds.retryStorm)) return undefined;
+  const isUniform = retries.attempts.every((attempt) => attempt?.code === rejection.code);
+  if (!isUniform && share(retries.attempts, (attempt) => !attempt) > MOST_SUCCESS) return undefined;
+  return {
+    kind: 'retry-storm',
+    // A refusal is certain at any audit level.
+    proven: true,
+    onStatus: step.onStatus,
+    parties: [withoutPod(step.writer)],
+    steps: retries.streak.steps,
+    periods: recentGaps(retries.streak),
+    fields: [],
+    details: { rejection: isUniform ? rejection : commonest(retries.attempts) },
+  };
+}
 
 function commonest(attempts: Retries['attempts']): Rejection | undefined {
   const counts = countBy(attempts, (rejection) => rejection?.code);

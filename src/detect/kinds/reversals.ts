@@ -1,10 +1,13 @@
 import { isControlPlane } from '../../kubernetes/actor.js';
-import { type FieldPath, formatPath } from '../../kubernetes/path.js';
-import { areAmong } from '../episode.js';
-import type { Context, Detector, Finding } from '../finding.js';
-import { ABSENT, isFollower, type Move, toMove } from '../move.js';
-import { recall, remember } from '../objects.js';
+import { formatPath } from '../../kubernetes/path.js';
+import { moveOf, tellingOf } from '../change.js';
+import type { Context } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
+import { ABSENT, type Move } from '../move.js';
+import { forget, recall, remember, spentUntil } from '../objects.js';
+import { areAmong } from '../parties.js';
 import { countBy, share } from '../series.js';
+import type { Writer } from '../step.js';
 import { type Contest, judgeField } from './contest.js';
 import { webhookOver } from './webhook.js';
 
@@ -23,31 +26,34 @@ export const reversals: Detector = {
   name: NAME,
   observe(context: Context): Finding[] | undefined {
     const { object, step, changes } = context;
-    if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
+    if (step.verb === 'create' && step.stored) forget(object, NAME);
+    if (changes.length === 0) return undefined;
     // The control plane never fights itself, so most of its changes matter only once somebody else touches the field.
     const startsTrails =
       !isControlPlane(step.writer) || step.writer.mode === 'scale' || step.writer.mode === 'server-side-apply';
-    if (changes.length === 0 || (!startsTrails && !recall(object, NAME))) return undefined;
+    if (!startsTrails && !recall(object, NAME)) return undefined;
 
     const trails = remember<Trails>(object, NAME, () => new Map());
     const contests: Contest[] = [];
-    const telling = changes.filter(({ path }) => !isFollower(path));
+    const telling = tellingOf(changes);
     for (const change of (telling.length > 0 ? telling : changes).slice(0, FIELDS_PER_OBJECT)) {
-      const trail = trailOf(trails, change.path, startsTrails);
+      const trail = trailOf(trails, change.field, startsTrails);
       if (!trail) continue;
-      const move = toMove(change, step);
+      const move = moveOf(change, step);
       trail.reversed ||= trail.moves.some(({ before }) => before === move.after);
       append(trail.moves, move);
-      const fresh = trail.moves.filter((earlier) => earlier.step.time > (object.spentUntil[NAME] ?? 0));
-      const contest = judgeField(change.path, fresh, context);
+      const contest = judgeField(change.path, movesAfter(spentUntil(object, NAME), trail), context);
       if (contest) contests.push(contest);
     }
     return contests.length > 0 ? byParties(contests).map((fight) => toFinding(fight, context)) : undefined;
   },
 };
 
-function trailOf(trails: Trails, path: FieldPath, create: boolean): Trail | undefined {
-  const key = formatPath(path);
+function movesAfter(time: number, { moves }: Trail): readonly Move[] {
+  return (moves[0] as Move).step.time > time ? moves : moves.filter(({ step }) => step.time > time);
+}
+
+function trailOf(trails: Trails, key: string, create: boolean): Trail | undefined {
   const trail = trails.get(key) ?? (create ? { moves: [], reversed: false } : undefined);
   if (!trail) return undefined;
   trails.delete(key);
@@ -69,12 +75,16 @@ function leastPromising(trails: Trails): string {
 /** An autoscaler's steps between two resets are dropped first, or they would push the resets out. */
 function append(moves: Move[], move: Move): void {
   if (moves.push(move) <= MOVES_PER_FIELD) return;
-  const scalerAt = (i: number): string | undefined =>
-    moves[i]?.step.writer.mode === 'scale' ? moves[i].step.writer.key : undefined;
   const between = moves.findIndex(
-    (_, i) => scalerAt(i) !== undefined && scalerAt(i - 1) === scalerAt(i) && scalerAt(i + 1) === scalerAt(i),
+    ({ step: { writer } }, i) =>
+      writer.mode === 'scale' && i > 0 && isScalingBy(writer, moves[i - 1]) && isScalingBy(writer, moves[i + 1]),
   );
-  moves.splice(Math.max(0, between), 1);
+  if (between < 0) moves.shift();
+  else moves.splice(between, 1);
+}
+
+function isScalingBy({ key }: Writer, move: Move | undefined): boolean {
+  return move?.step.writer.mode === 'scale' && move.step.writer.key === key;
 }
 
 function weight({ parties, path, moves }: Contest): number {

@@ -6,9 +6,10 @@ import { preview } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import { withoutTimestamps } from '../../kubernetes/text-shapes.js';
 import { DAY } from '../../time.js';
-import type { Context, Detector, Finding } from '../finding.js';
+import type { Context } from '../context.js';
+import type { Detector, Finding } from '../finding.js';
 import { isFollower, type Move } from '../move.js';
-import { recall, remember } from '../objects.js';
+import { forget, recall, remember, spentUntil } from '../objects.js';
 import { countBy, gaps, pushBounded, setBounded } from '../series.js';
 import { withoutPod } from '../step.js';
 
@@ -42,7 +43,7 @@ export const runawayGrowth: Detector = {
   name: NAME,
   observe(context: Context): Finding | undefined {
     const { object, step, changes } = context;
-    if (step.verb === 'create' && step.stored) object.memory[NAME] = undefined;
+    if (step.verb === 'create' && step.stored) forget(object, NAME);
     if (changes.length === 0 || DERIVED_RESOURCES.has(object.id.resource)) return undefined;
     if (isControlPlane(step.writer) && !recall(object, NAME)) return undefined;
     // A request alone does not tell a patch that adds to a list from one that replaces it.
@@ -118,7 +119,7 @@ function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined
 }
 
 function judge(path: FieldPath, growth: Growth, { object, step, settings }: Context): Finding | undefined {
-  const since = Math.max(step.time - DAY, object.spentUntil[NAME] ?? 0);
+  const since = Math.max(step.time - DAY, spentUntil(object, NAME));
   const moves = growth.moves.filter((move) => move.step.time > since);
   const needed =
     settings.thresholds.growthWrites *

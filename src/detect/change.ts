@@ -1,0 +1,26 @@
+import type { FieldChange } from '../kubernetes/diff.js';
+import { isFollower, type Move, toMove } from './move.js';
+import type { Step } from './step.js';
+
+/** A change, with what several detectors ask about it. */
+export interface Change extends FieldChange {
+  /** The formatted path. */
+  field: string;
+  isFollower: boolean;
+  move: Move | undefined;
+}
+
+export function toChange({ path, before, after }: FieldChange, field: string): Change {
+  return { path, before, after, field, isFollower: isFollower(path), move: undefined };
+}
+
+/** `step` is the write that made the change. */
+export function moveOf(change: Change, step: Step): Move {
+  change.move ??= toMove(change, step);
+  return change.move;
+}
+
+/** The changes that do more than record another. */
+export function tellingOf(changes: readonly Change[]): readonly Change[] {
+  return changes.some((change) => change.isFollower) ? changes.filter((change) => !change.isFollower) : changes;
+}

@@ -1,0 +1,62 @@
+import type { ObjectId } from '../kubernetes/identity.js';
+import type { Casebook } from './casebook.js';
+import { isIdle, type ObjectTable, type TrackedObject } from './objects.js';
+
+// Evicting a tenth at once keeps the search for the oldest rare.
+const KEPT_AFTER_EVICTION = 0.9;
+
+/** Decides how long objects and their episodes are remembered. */
+export class Retention {
+  readonly #table: ObjectTable;
+  readonly #casebook: Casebook;
+
+  constructor(table: ObjectTable, casebook: Casebook) {
+    this.#table = table;
+    this.#casebook = casebook;
+  }
+
+  /** The tracked object, after what has expired is gone from it. Sweeping only does the same sooner. */
+  current(key: string, now: number): TrackedObject | undefined {
+    const object = this.#table.find(key);
+    if (!object) return undefined;
+    if (object.episodes.length > 0) this.#casebook.closeEpisodes(object, now);
+    if (object.episodes.length > 0 || !isIdle(object, now)) return object;
+    this.#table.remove(object);
+    return undefined;
+  }
+
+  /** The tracked object, for a caller that may change it. */
+  visit(id: ObjectId, now: number): TrackedObject | undefined {
+    const object = this.current(this.#table.keys.of(id), now);
+    if (object) this.#table.touch(object);
+    return object;
+  }
+
+  /** The object, tracked from now on. */
+  track(id: ObjectId, now: number): TrackedObject {
+    const key = this.#table.keys.of(id);
+    const object = this.current(key, now) ?? this.#table.add(id, key, now);
+    object.lastSeen = now;
+    this.#table.touch(object);
+    return object;
+  }
+
+  sweep(cluster: string, now: number): void {
+    for (const object of this.#table.all()) {
+      if (object.id.cluster === cluster) this.current(object.key, now);
+    }
+  }
+
+  /** Forgets enough objects to be well under `limit`, and returns how many. */
+  evict(limit: number, clockOf: (cluster: string) => number): number {
+    const isTroubled = (object: TrackedObject): number => Number(object.episodes.length > 0);
+    const victims = [...this.#table.all()]
+      .sort((a, b) => isTroubled(a) - isTroubled(b) || a.lastSeen - b.lastSeen)
+      .slice(0, this.#table.size - Math.floor(limit * KEPT_AFTER_EVICTION));
+    for (const object of victims) {
+      this.#casebook.closeEpisodes(object, clockOf(object.id.cluster), true);
+      this.#table.remove(object);
+    }
+    return victims.length;
+  }
+}
