@@ -8,7 +8,6 @@ import { type Head, isDeletion } from './head.js';
 import { readParents } from './parents.js';
 import type { AuditRecord } from './record.js';
 import type { Redactor } from './redact.js';
-import { parseTimestamp } from './timestamp.js';
 import type { Write } from './write.js';
 
 const VERBS = new Set<unknown>(['create', 'update', 'patch', 'delete', 'deletecollection']);
@@ -37,7 +36,7 @@ export function isCompletedWrite(event: JsonObject): boolean {
 }
 
 function timeOf(value: Json | undefined): number | undefined {
-  const time = typeof value === 'string' ? parseTimestamp(value) : Number.NaN;
+  const time = typeof value === 'string' ? Date.parse(value) : Number.NaN;
   return Number.isNaN(time) ? undefined : time;
 }
 

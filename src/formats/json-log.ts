@@ -89,9 +89,10 @@ export class JsonLog implements LineReader {
   #takeNative(bytes: Buffer): boolean {
     if (!this.#sink.passive) return false;
     const native = NativeLines.shared();
-    if (native.recogniseCopyOf(bytes) !== LineKind.Passive) return false;
-    this.#sink.passive(native.time, native.end);
-    return true;
+    const kind = native.recogniseCopyOf(bytes);
+    if (kind === LineKind.Write) return this.#sink.writeLine?.(bytes.subarray(0, native.end)) ?? false;
+    if (kind === LineKind.Passive) this.#sink.passive(native.time, native.end);
+    return kind === LineKind.Passive;
   }
 
   /** False when the line is no part of the document, and is still to be read. */

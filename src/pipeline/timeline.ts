@@ -1,6 +1,7 @@
 import type { Write } from '../audit/write.js';
 import type { BatchSource } from '../sources/batch.js';
 import { Intake, type IntakeCounts, type IntakeOptions } from './intake.js';
+import { WriteReader } from './write-reader.js';
 import { WriteSorter } from './write-sorter.js';
 
 export interface TimelineOptions extends IntakeOptions {
@@ -18,11 +19,17 @@ export async function readTimeline(
 ): Promise<IntakeCounts> {
   const intake = new Intake(options);
   const sorter = new WriteSorter();
+  const reader = new WriteReader(intake.cluster, options.hashKey);
+  const add = (write: Write | undefined): void => {
+    if (write && (options.keep?.(write) ?? true)) sorter.add(write);
+  };
   try {
     await source({
-      record(record): void {
-        const write = intake.accept(record);
-        if (write && (options.keep?.(write) ?? true)) sorter.add(write);
+      record: (record) => add(intake.accept(record)),
+      writeLine(line): boolean {
+        const write = reader.read(line.copy(reader.input));
+        if (write && intake.count(true, write.time, write.bytes)) add(write);
+        return write !== undefined;
       },
       passive: (time, bytes) => intake.count(false, time, bytes),
       skip: (reason) => intake.skip(reason),

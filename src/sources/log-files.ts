@@ -78,6 +78,11 @@ class Reading {
           this.#sink.passive?.(time, bytes);
         },
       }),
+      writeLine: (line) => {
+        const isTaken = this.#sink.writeLine?.(line) ?? false;
+        this.events += Number(isTaken);
+        return isTaken;
+      },
       skip: (reason, line) => {
         const problem = `${name}:${line}: ${SKIP_REASONS[reason]}`;
         if (reason === 'ambiguous-date')

@@ -11,7 +11,7 @@ import { runCli, tempDir } from '../support/cli.js';
 import { controller, jsonLines, object, play, START } from '../support/log.js';
 
 const settings = DetectionSettings.parse({});
-/** It also has every read parsed. */
+/** It also has every line parsed. */
 const GENERAL = { ...PARALLEL_LIMITS, fewestBytes: Number.POSITIVE_INFINITY };
 const ALWAYS = { ...PARALLEL_LIMITS, fewestBytes: 0, rangeBytes: 5000, threads: 1 };
 const DECOY = {
@@ -21,8 +21,6 @@ const DECOY = {
   requestReceivedTimestamp: '2020-01-01T00:00:00.000000Z',
   stageTimestamp: '2020-01-01T00:00:00.000000Z',
 };
-
-const micro = (time) => time.replace('Z', '000Z');
 
 /** Two fights, of which one ends long before the log does, with a read and an early stage for every write. */
 const EVENTS = play((log) => {
@@ -37,12 +35,7 @@ const EVENTS = play((log) => {
   fight(object('example.com/v1', 'Widget', 'shop/first', { spec: DECOY }));
   log.idle(900);
   fight(object('v1', 'Namespace', 'second/second'));
-}).flatMap((event) => {
-  const write = {
-    ...event,
-    requestReceivedTimestamp: micro(event.requestReceivedTimestamp),
-    stageTimestamp: micro(event.stageTimestamp),
-  };
+}).flatMap((write) => {
   const { requestObject, responseObject, ...bare } = write;
   return [
     { ...bare, level: 'Metadata', stage: 'RequestReceived' },
@@ -83,7 +76,7 @@ function save(folder, files) {
 async function run(paths, limits, options = {}) {
   const warnings = [];
   const files = logFiles(paths, { onWarning: (message) => warnings.push(message) });
-  const source = limits === GENERAL ? (sink) => files({ ...sink, passive: undefined }) : files;
+  const source = limits === GENERAL ? (sink) => files({ ...sink, passive: undefined, writeLine: undefined }) : files;
   return { report: await analyzeSource(source, { settings, limits, ...options }), warnings: warnings.sort() };
 }
 

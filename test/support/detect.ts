@@ -9,7 +9,14 @@ const hashKey = Buffer.from('a key for tests');
 export function writesOf(events, intake = new Intake({ hashKey })) {
   return events
     .flatMap((event) => intake.accept({ event, bytes: JSON.stringify(event).length, cluster: event.cluster }) ?? [])
+    .map(frozen)
     .sort(compareWrites);
+}
+
+/** Writes that were read from lines share their parts, so nothing may change one. */
+function frozen(value) {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
+  return value;
 }
 
 /** The report for these audit events, without files or a process. An event may name its `cluster`. */

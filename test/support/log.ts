@@ -191,13 +191,18 @@ export class Log {
         ...status,
         code,
       },
-      requestReceivedTimestamp: received,
-      stageTimestamp: this.timestamp(),
+      requestReceivedTimestamp: inMicroseconds(received),
+      stageTimestamp: inMicroseconds(this.timestamp()),
       ...(annotations && { annotations }),
     };
     this.events.push(event);
     return event;
   }
+}
+
+/** The API server's spelling, for which the readers have short cuts. */
+function inMicroseconds(time) {
+  return time.replace('Z', '000Z');
 }
 
 /** The events of a scenario. */
