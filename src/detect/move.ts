@@ -86,6 +86,7 @@ export function isFollower(path: FieldPath): boolean {
 /** Whether each change is undone at once and the field then rests, as when one run writes an object twice. */
 export function comesInPairs(moves: readonly Move[]): boolean {
   const stays = gaps(moves.map(({ step }) => step.time));
-  const isBrief = (stay: number, i: number): boolean => stay * 5 < Math.max(stays[i - 1] ?? 0, stays[i + 1] ?? 0);
+  const isBrief = (stay: number, i: number): boolean =>
+    (i > 0 && stay * 5 < (stays[i - 1] as number)) || stay * 5 < (stays[i + 1] ?? 0);
   return share(stays, isBrief) >= 0.4;
 }

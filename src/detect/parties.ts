@@ -1,3 +1,5 @@
+import { programOf } from '../kubernetes/actor.js';
+import { byObject } from '../memo.js';
 import { type Step, type Writer, withoutPod } from './step.js';
 
 interface Controller {
@@ -17,7 +19,9 @@ interface Controller {
 export function partiesOf(steps: readonly Step[]): Writer[] {
   const controllers: Controller[] = [];
   for (const { writer } of steps) noteWriter(controllerOf(controllers, writer), writer);
-  return steps.map(({ writer }) => partyOf(controllerOf(controllers, writer), writer));
+  const parties: Writer[] = [];
+  for (const { writer } of steps) parties.push(partyOf(controllerOf(controllers, writer), writer));
+  return parties;
 }
 
 // There are seldom more than two controllers or pods, and a list of two is searched faster than a map.
@@ -57,4 +61,14 @@ export function isAmong({ key }: Writer, parties: readonly Writer[]): boolean {
 export function areAmong(some: readonly Writer[], all: readonly Writer[]): boolean {
   for (const writer of some) if (!isAmong(writer, all)) return false;
   return true;
+}
+
+const processOf = byObject(({ username, userAgent, pod, owner }: Writer): string => {
+  // cert-manager names its user agent after each of its controllers.
+  const program = username.startsWith('system:serviceaccount:') ? programOf(userAgent).split('-')[0] : userAgent;
+  return [username, program, pod, owner?.name].join();
+});
+
+export function areOneProcess(parties: readonly Writer[]): boolean {
+  return parties.every((party) => processOf(party) === processOf(parties[0] as Writer));
 }

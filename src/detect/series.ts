@@ -1,6 +1,9 @@
 import { MINUTE, SECOND } from '../time.js';
 import type { Thresholds } from './settings.js';
-import type { Step } from './step.js';
+
+interface Timed {
+  time: number;
+}
 
 // Cut from a list of objects, since V8 gives a literal `[]` another shape, and compiles again for each that it meets.
 const NONE: readonly unknown[] = [{}].slice(1);
@@ -51,9 +54,10 @@ export function longest(periods: readonly number[]): number {
 
 export function median(values: readonly number[]): number {
   // Histories are short, and for those an insertion sort is several times faster than `sort`.
-  const sorted: number[] = [];
-  for (const value of values) {
-    let place = sorted.length;
+  const sorted = values.slice();
+  for (let i = 1; i < sorted.length; i++) {
+    const value = sorted[i] as number;
+    let place = i;
     for (; place > 0 && (sorted[place - 1] as number) > value; place--) sorted[place] = sorted[place - 1] as number;
     sorted[place] = value;
   }
@@ -66,31 +70,48 @@ export function gaps(times: readonly number[]): number[] {
   return between;
 }
 
-/** The gaps between the `latest` steps. */
-export function latestGaps(steps: readonly Step[], latest: number): number[] {
+/** The gaps between the `latest` items. */
+export function latestGaps(items: readonly Timed[], latest: number = items.length): number[] {
   const between: number[] = [];
-  for (let i = Math.max(0, steps.length - latest) + 1; i < steps.length; i++)
-    between.push((steps[i] as Step).time - (steps[i - 1] as Step).time);
+  for (let i = Math.max(0, items.length - latest) + 1; i < items.length; i++)
+    between.push((items[i] as Timed).time - (items[i - 1] as Timed).time);
   return between;
 }
 
 /** Whether `rounds`, the times at which rounds ended, fill one of the windows that end with the last of them. */
 export function fillsWindow(rounds: readonly number[], windows: Thresholds['rounds'], extraRounds = 0): boolean {
   const now = rounds.at(-1) ?? 0;
-  return windows.some((window) => {
-    const first = rounds.at(-(window.rounds + extraRounds));
-    return first !== undefined && now - first <= window.withinSeconds * SECOND;
-  });
+  for (const window of windows) {
+    const first = rounds.length - window.rounds - extraRounds;
+    if (first >= 0 && now - (rounds[first] as number) <= window.withinSeconds * SECOND) return true;
+  }
+  return false;
 }
 
 /** Where the latest run begins: at least `minimum` items, and earlier ones until a pause far longer than any since. */
-export function startOfRun(times: readonly number[], minimum: number): number {
+export function startOfRun(items: readonly Timed[], minimum: number): number {
   let longestGap = 0;
-  let start = times.length - 1;
+  let start = items.length - 1;
   for (; start > 0; start--) {
-    const gap = (times[start] as number) - (times[start - 1] as number);
-    if (times.length - start >= minimum && gap > Math.max(5 * longestGap, MINUTE)) break;
+    const gap = (items[start] as Timed).time - (items[start - 1] as Timed).time;
+    if (items.length - start >= minimum && gap > Math.max(5 * longestGap, MINUTE)) break;
     longestGap = Math.max(longestGap, gap);
   }
   return Math.max(0, start);
+}
+
+export function latestRun<T extends Timed>(items: readonly T[], minimum: number): T[] {
+  return items.slice(startOfRun(items, minimum));
+}
+
+/** Joins two lists that are in order of time. Of simultaneous items, those of `a` come first. */
+export function mergeByTime<T extends Timed>(a: readonly T[], b: readonly T[]): T[] {
+  const merged: T[] = [];
+  let next = 0;
+  for (const item of b) {
+    while (next < a.length && (a[next] as T).time <= item.time) merged.push(a[next++] as T);
+    merged.push(item);
+  }
+  while (next < a.length) merged.push(a[next++] as T);
+  return merged;
 }

@@ -34,14 +34,15 @@ export function isSustained({ since, count, steps }: Streak, windows: Thresholds
   if (count < LOWEST_PER_MINUTE) return false;
   const now = (steps.at(-1) as Step).time;
   const recentGap = (now - (steps.at(-LOWEST_PER_MINUTE) as Step).time) / (LOWEST_PER_MINUTE - 1);
-  return windows.some(({ forSeconds, perMinute }) => {
+  for (const { forSeconds, perMinute } of windows) {
     const expected = (perMinute * forSeconds) / 60;
     // A loop that outruns the memory of the streak need not also last: waiting would lose its first writes.
     const lasted = now - since >= forSeconds * SECOND || count >= Math.max(LONGEST_STREAK, expected);
     const keptRate = count >= (perMinute * (now - since)) / MINUTE;
     // A burst followed by a trickle has the average of a loop and is none.
-    return lasted && keptRate && recentGap <= (2 * MINUTE) / perMinute;
-  });
+    if (lasted && keptRate && recentGap <= (2 * MINUTE) / perMinute) return true;
+  }
+  return false;
 }
 
 export function recentGaps({ steps }: Streak): number[] {

@@ -4,26 +4,23 @@ import { formatDuration, MINUTE, SECOND } from '../../time.js';
 import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
-import { partiesOf } from '../parties.js';
-import { fillsWindow, gaps, median, pushBounded, setBounded, share, startOfRun } from '../series.js';
+import { areOneProcess, partiesOf } from '../parties.js';
+import { fillsWindow, gaps, latestRun, median, mergeByTime, pushBounded, setBounded, share } from '../series.js';
 import type { Step, Writer } from '../step.js';
-import { areOneProcess } from './contest.js';
+import { partiesIn, stepsOf, type Turn, takeoversIn, timesOf, turnsBy } from '../turns.js';
 
 const NAME = 'alternation';
 const STEPS_PER_WRITER = 24;
 const WRITERS = 8;
 // Without bodies there is less to go on, so it takes one round more.
 const EXTRA_ROUNDS = 1;
+const SHORTEST_RUN = 8;
 const STEADY_SHARE = 0.75;
 const QUICK_ROUND = 5 * MINUTE;
 
 /** Each controller's latest writes, apart for the object and for its status: a status write answers any change. */
-type Lanes = Record<'object' | 'status', Map<string, Step[]>>;
-
-interface Turn {
-  step: Step;
-  party: Writer;
-}
+type Lanes = Record<'object' | 'status', Lane>;
+type Lane = Map<string, Step[]>;
 
 /** Suspects `ping-pong` where the log has no bodies: writers that steadily take turns, or answer each other at once. */
 export const alternation: Detector = {
@@ -34,53 +31,52 @@ export const alternation: Detector = {
     if (!step.stored || (step.verb !== 'update' && step.verb !== 'patch')) return undefined;
     if (step.sight !== 'none' && !object.memory[NAME]) return undefined;
     const lanes = remember<Lanes>(object, NAME, () => ({ object: new Map(), status: new Map() }));
-    const lane = lanes[step.onStatus ? 'status' : 'object'];
+    const lane = step.onStatus ? lanes.status : lanes.object;
     const own = lane.get(step.writer.key) ?? [];
     pushBounded(own, step, STEPS_PER_WRITER);
     setBounded(lane, step.writer.key, own, WRITERS);
-    if (lane.size === 1 && own.every(({ writer }) => writer.pod === step.writer.pod)) return undefined;
-
-    const steps = [...lane.values()]
-      .flat()
-      .filter(({ time }) => time > spentUntil(object, NAME))
-      .sort((a, b) => a.time - b.time);
-    const parties = partiesOf(steps);
-    return judge(
-      steps.map((earlier, i) => ({ step: earlier, party: parties[i] as Writer })),
-      context,
-    );
+    if (lane.size === 1 && areByPod(own, step.writer.pod)) return undefined;
+    return judge(turnsAfter(spentUntil(object, NAME), lane), context);
   },
 };
+
+function areByPod(steps: readonly Step[], pod: string | undefined): boolean {
+  for (const { writer } of steps) if (writer.pod !== pod) return false;
+  return true;
+}
+
+function turnsAfter(time: number, lane: Lane): Turn[] {
+  let steps: Step[] = [];
+  for (const own of lane.values()) steps = mergeByTime(steps, own);
+  if ((steps[0] as Step).time <= time) steps = steps.filter((step) => step.time > time);
+  const parties = partiesOf(steps);
+  const turns: Turn[] = [];
+  for (const step of steps) turns.push({ step, party: parties[turns.length] as Writer, time: step.time });
+  return turns;
+}
 
 function judge(turns: Turn[], context: Context): Finding | undefined {
   const latest = turns.at(-1)?.party;
   if (!latest) return undefined;
-  const rivals = [...new Set(turns.map(({ party }) => party))].filter(
+  const rivals = partiesIn(turns).filter(
     (other) =>
       other !== latest && !isKnownHandOff(latest, other, context) && takeTurns(duel(turns, latest, other), context),
   );
   if (rivals.length === 0) return undefined;
 
-  const all = turns.filter(({ party }) => party === latest || rivals.includes(party));
-  const run = all.slice(
-    startOfRun(
-      all.map(({ step }) => step.time),
-      8,
-    ),
-  );
-  const takeovers = run.filter(({ party }, i) => party !== run[i - 1]?.party);
-  const rounds = takeovers.filter(({ party }) => party === latest).map(({ step }) => step.time);
-  const parties = [...new Set(run.map(({ party }) => party))];
+  const run = latestRun(turnsBy([latest, ...rivals], turns), SHORTEST_RUN);
+  const parties = partiesIn(run);
   if (parties.length < 2) return undefined;
+  const recent = context.object.recent.slice();
   return {
     kind: 'ping-pong',
     proven: false,
     onStatus: context.step.onStatus,
     parties,
-    steps: run.map(({ step }) => step),
-    periods: gaps(rounds),
+    steps: stepsOf(run),
+    periods: gaps(timesOf(latest, takeoversIn(run))),
     fields: [],
-    details: { notes: describe(run, parties, context) },
+    details: { notes: () => describe(run, parties, recent) },
   };
 }
 
@@ -98,16 +94,16 @@ function isKnownHandOff(a: Writer, b: Writer, { object }: Context): boolean {
 
 /** The turns of two parties, from where the history of both is complete. */
 function duel(turns: Turn[], a: Writer, b: Writer): Turn[] {
-  const both = turns.filter(({ party }) => party === a || party === b);
-  const start = Math.max(...[a, b].map((writer) => both.findIndex(({ party }) => party === writer)));
-  return both.slice(Math.max(0, start - 1));
+  const both = turnsBy([a, b], turns);
+  const opener = both[0]?.party;
+  return both.slice(both.findIndex(({ party }) => party !== opener) - 1);
 }
 
 function takeTurns(turns: Turn[], { settings }: Context): boolean {
   const latest = turns.at(-1) as Turn;
-  const takeovers = turns.filter(({ party }, i) => i > 0 && party !== turns[i - 1]?.party);
+  const takeovers = takeoversIn(turns).slice(1);
   if (takeovers.at(-1) !== latest || turns.every(({ step }) => step.sight !== 'none')) return false;
-  const rounds = takeovers.filter(({ party }) => party === latest.party).map(({ step }) => step.time);
+  const rounds = timesOf(latest.party, takeovers);
   if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS)) return false;
   if (!keepsTime(rounds)) return false;
   return takeovers.length >= STEADY_SHARE * (turns.length - 1) || isAnswered(turns, latest.party);
@@ -116,26 +112,30 @@ function takeTurns(turns: Turn[], { settings }: Context): boolean {
 /** Releases, each answered by a controller, come at odd times. A slow fight keeps an interval, or backs off. */
 function keepsTime(rounds: readonly number[]): boolean {
   const periods = gaps(rounds);
+  if (median(periods) <= QUICK_ROUND) return true;
   const ratios = periods.slice(1).map((period, i) => period / (periods[i] as number));
-  return median(periods) <= QUICK_ROUND || share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= STEADY_SHARE;
+  return share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= STEADY_SHARE;
 }
 
 /** How long `party` took to write after each write of another. */
 function delaysOf(turns: Turn[], party: Writer): number[] {
-  return turns.flatMap((turn, i) => {
-    const next = turns[i + 1];
-    if (turn.party === party || !next) return [];
-    return [next.party === party ? next.step.time - turn.step.time : Number.POSITIVE_INFINITY];
-  });
+  const delays: number[] = [];
+  let previous: Turn | undefined;
+  for (const turn of turns) {
+    if (previous && previous.party !== party)
+      delays.push(turn.party === party ? turn.time - previous.time : Number.POSITIVE_INFINITY);
+    previous = turn;
+  }
+  return delays;
 }
 
 /** A party that also writes for other reasons gives itself away by following the other far sooner than chance would. */
 function isAnswered(turns: Turn[], party: Writer): boolean {
-  const ownGap = median(gaps(turns.filter((turn) => turn.party === party).map(({ step }) => step.time)));
+  const ownGap = median(gaps(timesOf(party, turns)));
   return share(delaysOf(turns, party), (delay) => delay <= Math.min(ownGap / 10, 5 * SECOND)) >= STEADY_SHARE;
 }
 
-function describe(run: Turn[], parties: Writer[], { object }: Context): string[] {
+function describe(run: Turn[], parties: Writer[], recent: readonly Step[]): string[] {
   const notes = [
     'The log has no bodies for these writes, so it shows neither the field nor whether the writers undo each other.',
   ];
@@ -148,8 +148,8 @@ function describe(run: Turn[], parties: Writer[], { object }: Context): string[]
     );
   }
   for (const party of parties) {
-    const own = object.recent.filter(({ writer }) => writer.key === party.key);
-    const afterDryRuns = own.filter((_, i) => own[i - 1]?.outcome === 'dry-run');
+    const own = recent.filter(({ writer }) => writer.key === party.key);
+    const afterDryRuns = own.filter((_, i) => i > 0 && own[i - 1]?.outcome === 'dry-run');
     if (afterDryRuns.length >= 3 && share(afterDryRuns, ({ stored }) => stored) >= STEADY_SHARE) {
       notes.push(`Each dry run by ${nameActor(party)} is followed by a real apply, so it finds drift every time.`);
     }

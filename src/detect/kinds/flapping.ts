@@ -3,8 +3,8 @@ import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import { HOUR, MINUTE, SECOND } from '../../time.js';
 import type { Context } from '../context.js';
 import { comesInPairs } from '../move.js';
-import { fillsWindow, gaps, median, share } from '../series.js';
-import type { Turn } from './contest.js';
+import { fillsWindow, gaps, latestGaps, median, share } from '../series.js';
+import type { FieldTurn } from './contest.js';
 
 // One writer has better excuses than two, so it needs more rounds than the configured windows ask for.
 const EXTRA_ROUNDS = { plain: 1, switch: 7, status: 7, slowStatus: 15 };
@@ -16,8 +16,8 @@ const DERIVED_RESOURCES = new Set(['endpoints', 'endpointslices']);
 const MOST_VALUES_OF_A_FLAP = 3;
 
 /** Whether one writer keeps undoing itself. `turns` are its moves on the field, ending with the latest. */
-export function isFlapping(path: FieldPath, turns: readonly Turn[], { settings, object }: Context): boolean {
-  const latest = turns.at(-1) as Turn;
+export function isFlapping(path: FieldPath, turns: readonly FieldTurn[], { settings, object }: Context): boolean {
+  const latest = turns.at(-1) as FieldTurn;
   const windows = settings.thresholds.rounds;
   const onStatus = path[0] === 'status';
   if (latest.likeness === 'order-only' || latest.likeness === 'equivalent-values') {
@@ -55,11 +55,11 @@ export function isFlapping(path: FieldPath, turns: readonly Turn[], { settings, 
  * A status reports on something else, so it may come and go. It is a loop when it turns over in seconds, or
  * alternates like clockwork instead of resting in one value and leaving it briefly for each reconcile.
  */
-function isStatusLoop(turns: readonly Turn[], period: number, hasRounds: (extra: number) => boolean): boolean {
+function isStatusLoop(turns: readonly FieldTurn[], period: number, hasRounds: (extra: number) => boolean): boolean {
   const isCount = turns.some(({ after }) => /^\d+$/.test(after));
   if (period <= 5 * SECOND) return hasRounds(isCount ? EXTRA_ROUNDS.slowStatus : EXTRA_ROUNDS.status);
   if (isCount || period > 5 * MINUTE) return false;
-  const stays = gaps(turns.map(({ time }) => time));
+  const stays = latestGaps(turns);
   const typical = median(stays);
   return share(stays, (stay) => stay > typical / 2 && stay < typical * 2) >= 0.9 && hasRounds(EXTRA_ROUNDS.slowStatus);
 }

@@ -56,7 +56,7 @@ export const hotLoop: Detector = {
         : toFinding(loop, loop.streak.steps, periods, context);
     }
     if (!isOverruledAgainAndAgain(loop, context)) return undefined;
-    return toFinding(loop, loop.overruled, latestGaps(loop.overruled, loop.overruled.length), context);
+    return toFinding(loop, loop.overruled, latestGaps(loop.overruled), context);
   },
 };
 

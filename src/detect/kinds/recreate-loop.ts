@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from '../../time.js';
 import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember, spentUntil } from '../objects.js';
-import { countBy, fillsWindow, gaps, median, pushBounded, startOfRun } from '../series.js';
+import { countBy, fillsWindow, latestGaps, median, pushBounded, startOfRun } from '../series.js';
 import { type Step, type Writer, withoutPod } from '../step.js';
 
 const NAME = 'recreate-loop';
@@ -95,24 +95,32 @@ function judge(all: Round[], { settings, step, object }: Context): Finding | und
   if (!latest) return undefined;
   const isOwn = isSameProgram(latest.deleted.writer, latest.created.writer);
   const alike = all.filter(({ deleted, created }) => isSameProgram(deleted.writer, created.writer) === isOwn);
-  const times = alike.map(({ created }) => created.time);
+  const creates = alike.map(({ created }) => created);
+  const times = creates.map(({ time }) => time);
   const extraRounds = isOwn ? OWN_LOOP.extraRounds : Number(object.id.resource === 'pods') * EXTRA_ROUNDS_FOR_A_POD;
   if (!fillsWindow(times, settings.thresholds.rounds, extraRounds)) return undefined;
-  const rounds = alike.slice(startOfRun(times, 3));
-  const periods = gaps(rounds.map(({ created }) => created.time));
+  const rounds = alike.slice(startOfRun(creates, 3));
+  const periods = latestGaps(creates, rounds.length);
   if (isOwn && (isCommandLine(step.writer) || median(periods) > OWN_LOOP.period)) return undefined;
 
-  const steps = rounds.flatMap(({ deleted, created }) => [deleted, created]);
-  const counts = countBy(steps, ({ writer }) => writer.key);
-  const regulars = [step, ...steps].filter(({ writer }) => (counts.get(writer.key) ?? 0) >= 2);
+  const steps: Step[] = [];
+  for (const { deleted, created } of rounds) steps.push(deleted, created);
   return {
     kind: 'recreate-loop',
     proven: step.sight !== 'none',
     onStatus: false,
-    parties: [...new Map([step, ...regulars].map(({ writer }) => [writer.key, withoutPod(writer)])).values()],
+    parties: regularsIn(steps, step.writer),
     steps,
     periods,
     fields: [],
     details: {},
   };
+}
+
+/** The creator, and then each controller with more than one of the steps, as it last wrote. */
+function regularsIn(steps: readonly Step[], creator: Writer): Writer[] {
+  const counts = countBy(steps, ({ writer }) => writer.key);
+  const regulars = new Map<string, Writer>().set(creator.key, creator);
+  for (const { writer } of steps) if ((counts.get(writer.key) ?? 0) >= 2) regulars.set(writer.key, writer);
+  return Array.from(regulars.values(), withoutPod);
 }

@@ -8,6 +8,7 @@ import { forget, recall, remember, spentUntil } from '../objects.js';
 import { areAmong } from '../parties.js';
 import { countBy, share } from '../series.js';
 import type { Writer } from '../step.js';
+import { stepsOf } from '../turns.js';
 import { type Contest, judgeField } from './contest.js';
 import { webhookOver } from './webhook.js';
 
@@ -95,6 +96,7 @@ function weight({ parties, path, moves }: Contest): number {
 
 /** One write can undo several rivals, and each is a fight of its own. Lesser fields of the same parties are left out. */
 function byParties(contests: Contest[]): Contest[][] {
+  if (contests.length === 1) return [contests];
   const fights: Contest[][] = [];
   contests.sort(
     (a, b) =>
@@ -121,7 +123,7 @@ function toFinding(fields: Contest[], { write }: Context): Finding {
     proven: !lead.moves.some(isGuess),
     onStatus: lead.path[0] === 'status',
     parties: lead.parties,
-    steps: lead.moves.map(({ step }) => step),
+    steps: stepsOf(lead.moves),
     periods: lead.periods,
     fields: fields.map(({ path, moves }) => ({ path, moves })),
     details: { webhook: isMutated ? webhookOver(write, lead.path) : undefined },

@@ -10,8 +10,9 @@ import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { isFollower, type Move } from '../move.js';
 import { forget, recall, remember, spentUntil } from '../objects.js';
-import { countBy, gaps, pushBounded, setBounded } from '../series.js';
+import { countBy, latestGaps, pushBounded, setBounded } from '../series.js';
 import { withoutPod } from '../step.js';
+import { stepsOf } from '../turns.js';
 
 const NAME = 'runaway-growth';
 const FIELDS = 8;
@@ -45,7 +46,7 @@ export const runawayGrowth: Detector = {
     const { object, step, changes } = context;
     if (step.verb === 'create' && step.stored) forget(object, NAME);
     if (changes.length === 0 || DERIVED_RESOURCES.has(object.id.resource)) return undefined;
-    if (isControlPlane(step.writer) && !recall(object, NAME)) return undefined;
+    if (!recall(object, NAME) && (isControlPlane(step.writer) || !changes.some(grows))) return undefined;
     // A request alone does not tell a patch that adds to a list from one that replaces it.
     if (
       step.sight === 'request' &&
@@ -66,7 +67,7 @@ export const runawayGrowth: Detector = {
       growth.lastIncrease = resize.increase;
       const text =
         resize.added === undefined ? resize.size : `${resize.size}, after adding ${preview(resize.added, 100)}`;
-      pushBounded(growth.moves, { step, before: '', after: resize.size, text }, MOVES);
+      pushBounded(growth.moves, { step, before: '', after: resize.size, text, likeness: undefined }, MOVES);
       finding ??= judge(resize.path, growth, context);
     }
     return finding;
@@ -77,6 +78,10 @@ function lengthOf(value: Json | undefined): number {
   return typeof value === 'string' || Array.isArray(value) ? (parseSealed(value)?.length ?? value.length) : 0;
 }
 
+function grows({ path, before, after }: FieldChange): boolean {
+  return typeof path.at(-1) === 'object' ? after !== undefined : lengthOf(after) > lengthOf(before);
+}
+
 function resizesOf(changes: readonly FieldChange[], body: Json | undefined): Map<string, Resize> {
   const resizes = new Map<string, Resize>();
   for (const change of changes) {
@@ -84,7 +89,8 @@ function resizesOf(changes: readonly FieldChange[], body: Json | undefined): Map
     const resize = isItem ? resizeByItem(change, body) : resizeOfValue(change);
     if (!resize || isFollower(resize.path)) continue;
     const key = formatPath(resize.path);
-    resizes.set(key, { ...resize, increase: resize.increase + (resizes.get(key)?.increase ?? 0) });
+    resize.increase += resizes.get(key)?.increase ?? 0;
+    resizes.set(key, resize);
   }
   return resizes;
 }
@@ -103,19 +109,20 @@ function resizeByItem({ path, after }: FieldChange, body: Json | undefined): Res
 function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined {
   const increase = lengthOf(after) - lengthOf(before);
   if (lengthOf(before) === 0 && lengthOf(after) === 0) return undefined;
-  const resize = { path, increase, size: `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}` };
-  if (increase <= 0 || parseSealed(after) || parseSealed(before)) return resize;
+  const size = `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}`;
+  if (increase <= 0 || parseSealed(after) || parseSealed(before))
+    return { path, increase, size, isRepeat: undefined, added: undefined };
   if (Array.isArray(after)) {
     // In a status, entries that differ in their time are a history. Conditions never are.
     const isHistory = path[0] === 'status' && path.at(-1) !== 'conditions';
     const shapeOf = (item: Json): string => (isHistory ? canonicalText(item) : withoutTimestamps(canonicalText(item)));
     const shapes = after.map((item) => shapeOf(item));
     const hadRepeats = Array.isArray(before) ? before.length - new Set(before.map((item) => shapeOf(item))).size : 0;
-    return { ...resize, isRepeat: after.length - new Set(shapes).size > hadRepeats, added: after.at(-1) };
+    return { path, increase, size, isRepeat: after.length - new Set(shapes).size > hadRepeats, added: after.at(-1) };
   }
   const [old, current] = [typeof before === 'string' ? before : '', typeof after === 'string' ? after : ''];
   const added = current.startsWith(old) ? current.slice(old.length) : current.slice(0, increase);
-  return { ...resize, isRepeat: withoutTimestamps(old).includes(withoutTimestamps(added)), added };
+  return { path, increase, size, isRepeat: withoutTimestamps(old).includes(withoutTimestamps(added)), added };
 }
 
 function judge(path: FieldPath, growth: Growth, { object, step, settings }: Context): Finding | undefined {
@@ -131,14 +138,14 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
   const counts = countBy(moves, (move) => move.step.writer.key);
   const own = moves.filter((move) => (counts.get(move.step.writer.key) ?? 0) >= moves.length / 4);
   if (own.at(-1)?.step !== step) return undefined;
-  const steps = own.map((move) => move.step);
+  const steps = stepsOf(own);
   return {
     kind: 'runaway-growth',
     proven: true,
     onStatus: path[0] === 'status',
     parties: [...new Map(steps.map(({ writer }) => [writer.key, withoutPod(writer)])).values()],
     steps,
-    periods: gaps(steps.slice(-20).map(({ time }) => time)),
+    periods: latestGaps(steps, 20),
     fields: [{ path, moves: own.slice(-12) }],
     details: { objectBytes: JSON.stringify(object.view.body).length },
   };
