@@ -11,7 +11,7 @@ import { DETECTORS } from './kinds/index.js';
 import { ObjectTable, type TrackedObject } from './objects.js';
 import { Retention } from './retention.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
-import { pushBounded } from './series.js';
+import { appended } from './series.js';
 import type { DetectionSettings } from './settings.js';
 import { type Step, toStep, Writers } from './step.js';
 import { countWrite, type EngineStats, emptyTraffic, summarise, type Traffic } from './traffic.js';
@@ -171,7 +171,7 @@ export class Engine {
     }
     this.#table.touch(object);
     if (!isIgnored) {
-      pushBounded(object.recent, step, RECENT_STEPS);
+      object.recent = appended(object.recent, step, RECENT_STEPS);
       this.#casebook.attribute(object, write, step, object.parents);
     }
     for (const detector of isIgnored ? SEEING_IGNORED : DETECTORS) {

@@ -1,5 +1,6 @@
 import type { ObjectId } from '../kubernetes/identity.js';
 import type { Casebook } from './casebook.js';
+import { isOpen } from './episode.js';
 import { isIdle, type ObjectTable, type TrackedObject } from './objects.js';
 
 // Evicting a tenth at once keeps the search for the oldest rare.
@@ -49,10 +50,21 @@ export class Retention {
 
   /** Forgets enough objects to be well under `limit`, and returns how many. */
   evict(limit: number, clockOf: (cluster: string) => number): number {
-    const isTroubled = (object: TrackedObject): number => Number(object.episodes.length > 0);
-    const victims = [...this.#table.all()]
-      .sort((a, b) => isTroubled(a) - isTroubled(b) || a.lastSeen - b.lastSeen)
-      .slice(0, this.#table.size - Math.floor(limit * KEPT_AFTER_EVICTION));
+    const quiet: TrackedObject[] = [];
+    const resolved: TrackedObject[] = [];
+    const open: TrackedObject[] = [];
+    for (const object of this.#table.all()) {
+      if (object.episodes.length === 0) quiet.push(object);
+      else if (object.episodes.some((episode) => isOpen(episode, clockOf(object.id.cluster)))) open.push(object);
+      else resolved.push(object);
+    }
+    // Open incidents go last, and stay open: with the object forgotten, nothing shows whether its fight has ended.
+    let victims: TrackedObject[] = [];
+    const excess = this.#table.size - Math.floor(limit * KEPT_AFTER_EVICTION);
+    for (const objects of [quiet, resolved, open]) {
+      objects.sort((a, b) => a.lastSeen - b.lastSeen);
+      victims = victims.concat(objects.slice(0, excess - victims.length));
+    }
     for (const object of victims) {
       this.#casebook.closeEpisodes(object, clockOf(object.id.cluster), true);
       this.#table.remove(object);

@@ -18,6 +18,13 @@ export function pushBounded<T>(list: T[], item: T, limit: number): void {
   if (list.push(item) > limit) list.shift();
 }
 
+/** Like `pushBounded`, for a list that often stays at one item: pushing onto an empty list reserves room for 17. */
+export function appended<T>(list: T[] | undefined, item: T, limit: number): T[] {
+  if (list === undefined || list.length === 0) return [item];
+  pushBounded(list, item, limit);
+  return list;
+}
+
 /** Sets `key` as the newest entry, dropping the oldest beyond `limit`. */
 export function setBounded<K, V>(map: Map<K, V>, key: K, value: V, limit: number): void {
   if (map.size === 1 && map.get(key) === value) return;
@@ -72,9 +79,10 @@ export function gaps(times: readonly number[]): number[] {
 
 /** The gaps between the `latest` items. */
 export function latestGaps(items: readonly Timed[], latest: number = items.length): number[] {
-  const between: number[] = [];
-  for (let i = Math.max(0, items.length - latest) + 1; i < items.length; i++)
-    between.push((items[i] as Timed).time - (items[i - 1] as Timed).time);
+  const start = Math.max(0, items.length - latest);
+  const between = new Array<number>(Math.max(0, items.length - start - 1));
+  for (let i = 0; i < between.length; i++)
+    between[i] = (items[start + i + 1] as Timed).time - (items[start + i] as Timed).time;
   return between;
 }
 

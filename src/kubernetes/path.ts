@@ -1,3 +1,4 @@
+import { byText } from '../memo.js';
 import { child, type Json } from './json.js';
 
 /** The item of a list whose `key` has this value, as in `containers[name=app]`. */
@@ -82,13 +83,15 @@ export function valueAt(root: Json | undefined, path: FieldPath): Json | undefin
   return path.reduce<Json | undefined>(descend, root);
 }
 
+const pointerStep = byText((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`);
+
 /** The RFC 6901 pointer to `path` in `root`; undefined when a list item on the way is not there to be counted. */
 export function toPointer(root: Json | undefined, path: FieldPath): string | undefined {
   let pointer = '';
   let current = root;
   for (const segment of path) {
     if (typeof segment === 'string') {
-      pointer += `/${segment.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+      pointer += pointerStep(segment);
     } else {
       const index = indexOfItem(current, segment);
       if (index < 0) return undefined;

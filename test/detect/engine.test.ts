@@ -4,7 +4,7 @@ import { Engine } from '../../src/detect/engine.js';
 import { DetectionSettings } from '../../src/detect/settings.js';
 import { worstFirst } from '../../src/incident/group.js';
 import { detect, writesOf } from '../support/detect.js';
-import { atLevel, controller, kubectl, play } from '../support/log.js';
+import { atLevel, controller, kubectl, object, play } from '../support/log.js';
 import { annotated, configMap } from '../support/objects.js';
 import { adoption, duel, FIGHTS, replicaFight } from './fights.js';
 
@@ -62,6 +62,36 @@ describe('the same events give the same incidents', () => {
       }),
       SEEDED,
     );
+  });
+
+  test('whether or not equal parts of the writes are one object', () => {
+    const incidentsOf = (writes) => {
+      const engine = new Engine(settings);
+      for (const write of writes) engine.push(write);
+      engine.flush();
+      return engine.takeUpdates().incidents;
+    };
+    for (const fight of FIGHTS) {
+      const text = JSON.stringify(writesOf(play(fight.play)));
+      const parts = new Map();
+      const shared = JSON.parse(text, (_, value) => {
+        const key = JSON.stringify(value);
+        if (!parts.has(key)) parts.set(key, Object.freeze(value));
+        return parts.get(key);
+      });
+      expect(incidentsOf(shared)).toEqual(incidentsOf(JSON.parse(text)));
+    }
+  });
+
+  test('with notes that were saved before they were first read', () => {
+    const blind = FIGHTS.filter(({ withoutBodies }) => withoutBodies);
+    for (const events of blind.map((fight) => atLevel('Metadata', play(fight.play)))) {
+      const engine = new Engine(settings);
+      for (const write of writesOf(events)) engine.push(write);
+      engine.flush();
+      const restored = new Engine(settings, engine.takeCheckpoint());
+      expect(restored.takeUpdates().incidents).toEqual(detect(events).incidents);
+    }
   });
 
   test('when the clocks of two API servers disagree', () => {
@@ -230,9 +260,52 @@ describe('settings', () => {
     expect(report.stats.evicted).toBeGreaterThan(900);
     expect(report.incidents).toMatchObject([{ writes: 20 }]);
   });
+
+  const quarrels = (log, prefix, objects, seconds) =>
+    log.every(seconds, 5, () => {
+      for (let i = 0; i < objects; i++) {
+        const target = configMap(`team/${prefix}${i}`);
+        if (!log.live(target)) log.create(kubectl('kubectl-create'), target);
+        for (const name of ['left', 'right']) log.patch(controller(name), target, { data: { mode: name } });
+      }
+    });
+
+  test('an open incident outlasts the eviction of later ones that are resolved', () => {
+    const events = play((log) => {
+      quarrels(log, 'slow', 1, 900);
+      quarrels(log, 'quick', 95, 5);
+      log.idle(400);
+      log.every(0, 10, (i) => log.create(kubectl('kubectl-create'), configMap(`bulk/c${i}`)));
+      log.idle(3000);
+    });
+    const report = detect(events, { maxObjects: 100 });
+    expect(report.stats.evicted).toBeGreaterThan(5);
+    expect(report.incidents.map(({ status }) => status)).toEqual(Array(96).fill('resolved'));
+  });
+
+  test('an incident whose object is forgotten stays open', () => {
+    const events = play((log) => {
+      quarrels(log, 'first', 100, 5);
+      log.create(kubectl('kubectl-create'), configMap('team/extra'));
+      log.idle(3000);
+    });
+    const { incidents } = detect(events, { maxObjects: 100 });
+    expect(incidents.filter(({ status }) => status === 'open')).toHaveLength(10);
+  });
+
+  test("a rule's name does not decide what counts as stored", () => {
+    const stored = (name) => detect(play(duel()), { ignore: [{ name, namespace: 'team' }] }).stats.storedWrites;
+    expect(stored('access-reviews')).toBe(stored('known'));
+  });
 });
 
 describe('the report', () => {
+  test.each(['authentication.k8s.io', 'authorization.k8s.io'])('counts no review in %s as stored', (group) => {
+    const review = object(`${group}/v1`, 'SelfSubjectReview', 'me');
+    const { stats } = detect(play((log) => log.create(controller('asker'), review)));
+    expect(stats).toMatchObject({ storedWrites: 0, ignored: { 'access-reviews': 1 } });
+  });
+
   test('says what had no body, with a policy rule that leaves Secrets out', () => {
     const fights = FIGHTS.filter(({ title }) => /one key|new password/.test(title));
     const { blindSpots } = detect(

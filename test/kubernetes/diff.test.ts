@@ -130,3 +130,44 @@ test.each([
 ])('%s is predicted', (_, patch, mergeLists, expected) => {
   expect(applyPatch({ c: [a], m: { x: 1 } }, patch, mergeLists)).toEqual(expected);
 });
+
+describe('short cuts', () => {
+  const check = (...property) => fc.assert(fc.property(...property), { seed: 20_261_225, numRuns: 200 });
+  const images = fc.array(fc.tuple(fc.nat(2), fc.nat(2)), { minLength: 1, maxLength: 20, size: 'max' });
+  const lists = images.map((pairs) =>
+    [0, 1].map((side) => pairs.map((pair, i) => ({ name: `n${i}`, image: pair[side] }))),
+  );
+  const extra = { name: 'extra' };
+
+  test('lists in the same order differ as they do with one more item', () => {
+    check(lists, ([before, after]) => {
+      expect(changes({ c: before }, { c: after })).toEqual(
+        changes({ c: before }, { c: [...after, extra] }).slice(0, -1),
+      );
+    });
+  });
+
+  test('lists in the same order merge as they do with one more item', () => {
+    check(lists, ([target, patch]) => {
+      const merged = (items) => applyPatch({ c: target }, { c: items }, true).c;
+      expect(merged(patch)).toEqual(merged([...patch, extra]).slice(0, -1));
+    });
+  });
+
+  test('a repeated key identifies nothing, in a list of any length', () => {
+    check(lists, ([list]) => {
+      expect(changes({ c: list }, { c: [...list, list[0]] }).map(([path]) => path)).toEqual(['.c']);
+    });
+  });
+
+  test('a remembered path is not taken for one like it', () => {
+    const paths = [
+      ['c', 'a'],
+      ['c', { key: 'name', value: 'a' }],
+      ['c', { key: 'type', value: 'a' }],
+    ];
+    expect([...paths, ...paths].map(formatPath).join(' ')).toBe(
+      '.c.a .c[name=a] .c[type=a] .c.a .c[name=a] .c[type=a]',
+    );
+  });
+});

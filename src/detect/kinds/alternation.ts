@@ -5,7 +5,7 @@ import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
 import { areOneProcess, partiesOf } from '../parties.js';
-import { fillsWindow, gaps, latestRun, median, mergeByTime, pushBounded, setBounded, share } from '../series.js';
+import { appended, fillsWindow, gaps, latestRun, median, mergeByTime, setBounded, share } from '../series.js';
 import type { Step, Writer } from '../step.js';
 import { partiesIn, stepsOf, type Turn, takeoversIn, timesOf, turnsBy } from '../turns.js';
 
@@ -22,6 +22,9 @@ const QUICK_ROUND = 5 * MINUTE;
 type Lanes = Record<'object' | 'status', Lane>;
 type Lane = Map<string, Step[]>;
 
+// Most objects are written in one lane only, and even an empty map takes 200 bytes.
+const UNUSED: Lane = new Map();
+
 /** Suspects `ping-pong` where the log has no bodies: writers that steadily take turns, or answer each other at once. */
 export const alternation: Detector = {
   name: NAME,
@@ -30,15 +33,24 @@ export const alternation: Detector = {
     if (step.stored && (step.verb === 'create' || step.verb === 'delete')) forget(object, NAME);
     if (!step.stored || (step.verb !== 'update' && step.verb !== 'patch')) return undefined;
     if (step.sight !== 'none' && !object.memory[NAME]) return undefined;
-    const lanes = remember<Lanes>(object, NAME, () => ({ object: new Map(), status: new Map() }));
-    const lane = step.onStatus ? lanes.status : lanes.object;
-    const own = lane.get(step.writer.key) ?? [];
-    pushBounded(own, step, STEPS_PER_WRITER);
+    const lane = laneFor(
+      step,
+      remember<Lanes>(object, NAME, () => ({ object: UNUSED, status: UNUSED })),
+    );
+    const own = appended(lane.get(step.writer.key), step, STEPS_PER_WRITER);
     setBounded(lane, step.writer.key, own, WRITERS);
     if (lane.size === 1 && areByPod(own, step.writer.pod)) return undefined;
     return judge(turnsAfter(spentUntil(object, NAME), lane), context);
   },
 };
+
+function laneFor({ onStatus }: Step, lanes: Lanes): Lane {
+  const lane = onStatus ? lanes.status : lanes.object;
+  if (lane.size > 0) return lane;
+  const opened: Lane = new Map();
+  lanes[onStatus ? 'status' : 'object'] = opened;
+  return opened;
+}
 
 function areByPod(steps: readonly Step[], pod: string | undefined): boolean {
   for (const { writer } of steps) if (writer.pod !== pod) return false;

@@ -77,12 +77,10 @@ const amountAskedBy = byObject(({ spec }: JsonObject) => amountAskedFor(spec, ''
 
 function amountAskedFor(value: Json | undefined, key: string): number {
   if (typeof value === 'number') return AMOUNT.test(key) ? value : 0;
-  const members = Array.isArray(value)
-    ? value.map((item) => [key, item] as const)
-    : isObject(value)
-      ? Object.entries(value)
-      : [];
-  return members.reduce((sum, [member, inner]) => sum + amountAskedFor(inner, member), 0);
+  let amount = 0;
+  if (Array.isArray(value)) for (const item of value) amount += amountAskedFor(item, key);
+  else if (isObject(value)) for (const member in value) amount += amountAskedFor(value[member], member);
+  return amount;
 }
 
 /** Whether the creates are spread over their time, unlike a burst and a straggler. */

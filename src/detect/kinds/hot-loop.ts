@@ -32,6 +32,9 @@ interface Loop {
 }
 type Loops = Map<string, Loop>;
 
+// Most loops never get a field, and even an empty map takes 200 bytes.
+const NO_FIELDS: Loop['fields'] = new Map();
+
 /** Finds one actor that writes at a high rate and achieves nothing. */
 export const hotLoop: Detector = {
   name: NAME,
@@ -41,7 +44,7 @@ export const hotLoop: Detector = {
     if (isControlPlane(step.writer) && !step.mutated) return undefined;
     const key = laneOf(step);
     const loops = recall<Loops>(object, NAME);
-    const loop: Loop = loops?.get(key) ?? { streak: undefined, fields: new Map(), overruled: [] };
+    const loop: Loop = loops?.get(key) ?? { streak: undefined, fields: NO_FIELDS, overruled: [] };
     if (context.changes.length > 0 && !recordFutileChanges(loop, context)) {
       loops?.delete(key);
       return undefined;
@@ -73,6 +76,7 @@ function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
       (!field.moves.some(({ after }) => after === move.after) && isRegenerated(change));
     if (!isFutile || (!loop.fields.has(change.field) && loop.fields.size >= FIELDS)) return false;
     pushBounded(field.moves, move, MOVES_PER_FIELD);
+    if (loop.fields.size === 0) loop.fields = new Map();
     loop.fields.set(change.field, field);
   }
   return true;
