@@ -124,7 +124,7 @@ export class Engine {
   }
 
   #addCluster(name: string, clock: number, sweptAt: number, sequence?: SavedSequence): Cluster {
-    const sequencer = new Sequencer((write, key) => this.#process(cluster, write, key), sequence, this.#table.keys);
+    const sequencer = new Sequencer((write, key) => this.#process(cluster, write, key), sequence);
     const cluster = { sequencer, clock, sweptAt };
     this.#clusters.set(name, cluster);
     return cluster;

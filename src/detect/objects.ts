@@ -2,7 +2,7 @@ import type { Parent } from '../audit/write.js';
 import { type ObjectId, shardKey } from '../kubernetes/identity.js';
 import { DAY, HOUR } from '../time.js';
 import type { Episode } from './episode.js';
-import { ObjectKeys } from './object-keys.js';
+import { keyOf } from './object-keys.js';
 import { none } from './series.js';
 import type { Step } from './step.js';
 import { emptyView, type ObjectView } from './view.js';
@@ -55,7 +55,6 @@ export function isIdle(object: TrackedObject, now: number): boolean {
 
 /** The tracked objects, and which of them have changed since they were last saved. */
 export class ObjectTable {
-  readonly keys = new ObjectKeys();
   readonly #objects = new Map<string, TrackedObject>();
   readonly #troubledByShard = new Map<string, Set<TrackedObject>>();
   /** Undefined until the first save, before which everything is unsaved. */
@@ -132,7 +131,7 @@ export class ObjectTable {
 
   #addTracked(parents: readonly Parent[], now: number, found: TrackedObject[]): void {
     for (const parent of parents) {
-      const object = this.#objects.get(this.keys.of(parent.object));
+      const object = this.#objects.get(keyOf(parent.object));
       if (object && !found.includes(object) && !isIdle(object, now)) found.push(object);
     }
   }

@@ -1,7 +1,7 @@
 import type { Write } from '../audit/write.js';
 import { compareVersions, objectKey } from '../kubernetes/identity.js';
 import { MINUTE, SECOND } from '../time.js';
-import { ObjectKeys } from './object-keys.js';
+import { keyOf } from './object-keys.js';
 
 // How far the clocks of two API servers may disagree.
 const CLOCK_SKEW = 2 * SECOND;
@@ -53,7 +53,6 @@ function isOrderable(write: Write): write is Write & { version: string } {
  */
 export class Sequencer {
   readonly #release: Release;
-  readonly #keys: ObjectKeys;
   #head: QueuedSlot | undefined;
   #tail: QueuedSlot | undefined;
   readonly #lastByObject = new Map<string, QueuedSlot>();
@@ -61,9 +60,8 @@ export class Sequencer {
   #latest: Write | undefined;
   #othersLikeLatest: Write[] = [];
 
-  constructor(release: Release, saved?: SavedSequence, keys: ObjectKeys = new ObjectKeys()) {
+  constructor(release: Release, saved?: SavedSequence) {
     this.#release = release;
-    this.#keys = keys;
     if (!saved) return;
     [this.#latest, ...this.#othersLikeLatest] = saved.latest;
     for (const { write, releaseAt } of saved.slots) this.#hold(write, releaseAt);
@@ -109,7 +107,7 @@ export class Sequencer {
   }
 
   #hold(write: Write, releaseAt: number): void {
-    const key = this.#keys.of(write.object);
+    const key = keyOf(write.object);
     const slot: QueuedSlot = { write, key, releaseAt, next: undefined, earlier: undefined, later: undefined };
     if (this.#head && this.#tail) this.#tail.next = slot;
     else this.#head = slot;

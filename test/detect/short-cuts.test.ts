@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeEffects } from '../../src/detect/effects.js';
 import { toMove } from '../../src/detect/move.js';
-import { ObjectKeys } from '../../src/detect/object-keys.js';
+import { keyOf } from '../../src/detect/object-keys.js';
 import { Sequencer } from '../../src/detect/sequencer.js';
 import { median, mergeByTime } from '../../src/detect/series.js';
 import { objectKey } from '../../src/kubernetes/identity.js';
@@ -12,10 +12,9 @@ const check = (...property) => fc.assert(fc.property(...property), { seed: 20_26
 const word = fc.constantFrom('', 'a', 'b');
 
 test('a remembered key is the key of the object', () => {
-  const keys = new ObjectKeys();
   const id = fc.record({ cluster: word, group: word, resource: word, namespace: word, name: word });
   check(fc.array(id), (ids) => {
-    expect(ids.map((id) => keys.of(id))).toEqual(ids.map(objectKey));
+    expect(ids.map(keyOf)).toEqual(ids.map(objectKey));
   });
 });
 
