@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { DetectionSettings } from '../detect/settings.js';
 import { type Incident, Severity, severityRank } from '../incident/incident.js';
 import type { Stats } from '../incident/report.js';
+import { tuneCompilerFor } from './compiler.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput, warn } from './log-input.js';
 import { parseName, parsePrice } from './options.js';
 import { RENDERERS } from './renderers.js';
@@ -48,7 +49,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   const { analyzeSource } = await import('../pipeline/analyze.js');
   const progress = new (await import('./progress.js')).Progress('Analysing');
   const onProgress = (done: number, total: number): void => progress.update(done, total);
-  const options = { settings, since, until, cluster, namespace, pricePerGB, onProgress };
+  const options = { settings, since, until, cluster, namespace, pricePerGB, onProgress, onRead: tuneCompilerFor };
   const report = await analyzeSource(source, options).finally(() => progress.clear());
   const doubt = report.stats && nothingToJudge(report.stats);
   if (doubt) warn(doubt);

@@ -12,7 +12,7 @@ declare const WebAssembly: {
 interface Functions {
   recognise(offset: number): LineKind;
   skipPassive(offset: number, limit: number, since: number, until: number): LineKind;
-  outline(length: number): number;
+  outline(offset: number, length: number): number;
   lookUpOutline(): Lookup;
   lookUpHead(): Lookup;
   planEvent(): number;
@@ -31,7 +31,7 @@ let compiled: object | undefined;
 /** An instance of the WebAssembly module that looks at the bytes of lines, and the memory that it shares. */
 export class LineKernel {
   readonly call: Functions;
-  /** It has room for the longest whole line and a line feed. */
+  /** It has room for the longest whole line, and half as much again. */
   readonly input: Buffer;
   readonly plan: Int32Array;
   readonly #answers: Float64Array;
@@ -56,6 +56,10 @@ export class LineKernel {
   }
 
   text(answer: Answer): string {
-    return this.input.toString('latin1', this.integer(answer), this.integer(answer + 1));
+    return this.ascii(this.integer(answer), this.integer(answer + 1));
+  }
+
+  ascii(start: number, end: number): string {
+    return this.input.toString('latin1', start, end);
   }
 }

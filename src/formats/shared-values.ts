@@ -78,11 +78,10 @@ export class SharedValues {
   }
 
   #leaf(kind: Build): Json {
-    const { input } = this.#kernel;
     const start = this.#step();
     const end = this.#step();
     return kind === Build.Text
-      ? input.toString('latin1', start + 1, end - 1)
-      : (JSON.parse(input.toString('utf8', start, end)) as Json);
+      ? this.#kernel.ascii(start + 1, end - 1)
+      : (JSON.parse(this.#kernel.input.toString('utf8', start, end)) as Json);
   }
 }

@@ -34,7 +34,8 @@ async function examine(
 ): Promise<ReportInput | undefined> {
   const engine = new Engine(options.settings);
   const remaining: Write[] = [];
-  const counts = await readTimeline(source, options, (write) =>
+  const onRead = (writes: number): void => options.onRead?.(writes + (parallel?.indexedWrites ?? 0));
+  const counts = await readTimeline(source, { ...options, onRead }, (write) =>
     parallel?.hasTakenFiles ? remaining.push(write) : engine.push(write),
   );
   if (parallel?.hasTakenFiles) return parallel.detect(remaining, counts, options.settings, options.onProgress);

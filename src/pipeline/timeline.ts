@@ -7,6 +7,8 @@ import { WriteSorter } from './write-sorter.js';
 export interface TimelineOptions extends IntakeOptions {
   /** Leaves writes out before they are sorted, which saves memory and disk. */
   keep?: (write: Write) => boolean;
+  /** Told once, after reading, how many writes there are to consume. */
+  onRead?: (writes: number) => void;
   /** Told now and then, after reading, how many of the writes have been consumed. */
   onProgress?: (consumed: number, total: number) => void;
 }
@@ -27,13 +29,14 @@ export async function readTimeline(
     await source({
       record: (record) => add(intake.accept(record)),
       writeLine(line): boolean {
-        const write = reader.read(line.copy(reader.input));
+        const write = reader.read(0, line.copy(reader.input));
         if (write && intake.count(true, write.time, write.bytes)) add(write);
         return write !== undefined;
       },
       passive: (time, bytes) => intake.count(false, time, bytes),
       skip: (reason) => intake.skip(reason),
     });
+    options.onRead?.(sorter.size);
     let consumed = 0;
     for (const write of sorter.sorted()) {
       consume(write);

@@ -21,7 +21,7 @@ export class WriteReader {
   /** Both by slot. */
   readonly #models = new Array<Write | undefined>(SLOTS).fill(undefined);
   readonly #heads = new Array<Head | undefined>(SLOTS).fill(undefined);
-  /** Put the line here. */
+  /** Put lines here, each with a byte to spare after it. */
   readonly input: Buffer = this.#kernel.input;
 
   constructor(cluster: string, hashKey: Uint8Array) {
@@ -30,10 +30,10 @@ export class WriteReader {
   }
 
   /** The write that `Intake` would make of the event on the line. Undefined says nothing: it must be decoded. */
-  read(length: number): Write | undefined {
+  read(start: number, length: number): Write | undefined {
     const kernel = this.#kernel;
     if (kernel.call.isCacheFull()) this.#forget();
-    if (!kernel.call.outline(length)) return undefined;
+    if (!kernel.call.outline(start, length)) return undefined;
     const lookup = kernel.call.lookUpOutline();
     const slot = kernel.integer(Answer.Slot);
     const model = lookup === Lookup.Known ? this.#models[slot] : undefined;

@@ -37,7 +37,7 @@ export function safeText(text: string): string {
 
 /** `safeText` for text whose line breaks and tabs are our own, such as code or an error message. */
 export function safeLines(text: string): string {
-  return text.replace(/[^\n\t]+/g, safeText);
+  return text.replace(/[^\n\t -~]+/g, safeText);
 }
 
 /** Indented JSON and a newline. `JSON.stringify` alone lets C1 and bidi controls through; escaping them loses nothing. */

@@ -1,6 +1,5 @@
-// Pairs the brackets of the input, 64 bytes at a time, so that a list or map can be skipped without reading it.
+// Pairs the brackets of a line, 64 bytes at a time, so that a list or map can be skipped without reading it.
 import { BACKSLASH, byteAt, equalTo, LEFT_BRACE, QUOTE, RIGHT_BRACE, reserve } from './bytes';
-import { INPUT } from './input';
 import { afterString, afterWord } from './tokens';
 
 export const LONGEST_LINE: usize = 512 << 10;
@@ -12,13 +11,15 @@ const CURLY: u8 = 0x20;
 /** By the position of an opening bracket, the position after its partner. */
 const ENDS = reserve(LONGEST_LINE * sizeof<usize>());
 const OPEN = reserve((DEEPEST + 64) * sizeof<usize>());
+let lineStart: usize = 0;
 
 /** False if they do not pair up, or nest too deeply. Whether partners are of one kind is not checked. */
-export function pairBrackets(length: usize): bool {
+export function pairBrackets(start: usize, end: usize): bool {
+  lineStart = start;
   let depth = 0;
   let startsInString: u64 = 0;
   let startsEscaped: u64 = 0;
-  for (let at = INPUT; at < INPUT + length; at += 64) {
+  for (let at = start; at < end; at += 64) {
     const a = v128.load(at);
     const b = v128.load(at, 16);
     const c = v128.load(at, 32);
@@ -37,6 +38,7 @@ export function pairBrackets(length: usize): bool {
     startsInString = u64(i64(inString) >> 63);
 
     let brackets = joined(bracketsIn(a), bracketsIn(b), bracketsIn(c), bracketsIn(d)) & ~inString;
+    if (end - at < 64) brackets &= (u64(1) << u64(end - at)) - 1;
     for (; brackets !== 0; brackets &= brackets - 1) {
       const bracket = at + usize(ctz(brackets));
       if ((byteAt(bracket) | CURLY) === LEFT_BRACE) store<usize>(OPEN + depth++ * sizeof<usize>(), bracket);
@@ -48,7 +50,7 @@ export function pairBrackets(length: usize): bool {
   return depth === 0;
 }
 
-/** Like the functions of `tokens`, for any value of the input whose brackets are paired. Its content is not checked. */
+/** Like the functions of `tokens`, for any value of the line whose brackets are paired. Its content is not checked. */
 export function afterValue(at: usize): usize {
   const byte = byteAt(at);
   if (byte === QUOTE) return afterString(at);
@@ -56,7 +58,7 @@ export function afterValue(at: usize): usize {
 }
 
 function cellOf(opening: usize): usize {
-  return ENDS + (opening - INPUT) * sizeof<usize>();
+  return ENDS + (opening - lineStart) * sizeof<usize>();
 }
 
 function bracketsIn(block: v128): v128 {

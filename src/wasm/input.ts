@@ -1,8 +1,8 @@
 import { reserve } from './bytes';
 import { Answer } from './protocol';
 
-/** One line, or a run of lines. It holds the longest that is read whole, and a line feed. */
-export const INPUT_BYTES: usize = (4 << 20) + 1;
+/** One line, or a run of lines. It has room to spare for the longest that is read whole. */
+export const INPUT_BYTES: usize = 6 << 20;
 export const INPUT = reserve(INPUT_BYTES);
 
 export const ANSWER_COUNT: usize = Answer.LineStart + 1;

@@ -48,6 +48,7 @@ let timestamps = 0;
 let auditID = NOWHERE;
 let basedOn = NOWHERE;
 let version = NOWHERE;
+export let line = NOWHERE;
 export let requestBody = NOWHERE;
 export let responseBody = NOWHERE;
 let isInResponse = false;
@@ -56,19 +57,19 @@ let bodiesStart: usize = 0;
 let bodiesEnd: usize = 0;
 
 /**
- * Outlines the line in the input, and answers what was left out that a write holds. False unless it looks like a
- * compact event of ordinary size and depth.
+ * Outlines a line, and answers what was left out that a write holds. False unless it looks like a compact event of
+ * ordinary size and depth. The byte after the line becomes a line feed.
  */
-export function outline(length: usize): bool {
+export function outline(offset: usize, length: usize): bool {
   if (length > LONGEST_LINE) return false;
-  const end = INPUT + length;
-  for (let at = end; at < end + 64; at += 16) v128.store(at, i8x16.splat(LINE_FEED));
-  copiedUpTo = INPUT;
+  line = copiedUpTo = INPUT + offset;
+  const end = line + length;
+  store<u8>(end, LINE_FEED);
   outlineEnd = OUTLINE;
   uniqueEnd = UNIQUE_VALUES;
   timestamps = 0;
   auditID = basedOn = version = requestBody = responseBody = bodiesStart = bodiesEnd = NOWHERE;
-  if (!pairBrackets(length) || afterMembers(INPUT, Place.Event) !== end) return false;
+  if (!pairBrackets(line, end) || afterMembers(line, Place.Event) !== end) return false;
   if (auditID === NOWHERE || timestamps !== ((1 << Answer.Time) | (1 << Answer.StageTime))) return false;
   noteUnique(end);
   leaveOut(end, end);

@@ -1,10 +1,10 @@
-// Plans how to build the value of the input from values that were built before. What is not in the cache is checked
+// Plans how to build the value of a line from values that were built before. What is not in the cache is checked
 // here if it is a list, a map or a plain string, and otherwise by whoever follows the plan.
 import { afterValue, LONGEST_LINE } from './brackets';
 import { byteAt, COLON, COMMA, hashOf, LEFT_BRACE, LEFT_BRACKET, QUOTE, reserve } from './bytes';
 import { addToCache, isCached, slotOf } from './cache';
 import { INPUT } from './input';
-import { requestBody, responseBody, UNIQUE_VALUES } from './outline';
+import { line, requestBody, responseBody, UNIQUE_VALUES } from './outline';
 import { Build, NO_SLOT } from './protocol';
 import { afterByte, afterPlainString, NOWHERE } from './tokens';
 
@@ -19,7 +19,7 @@ let nextUnique: usize = 0;
 
 export function planEvent(): bool {
   planEnd = PLAN;
-  return planPart(INPUT);
+  return planPart(line);
 }
 
 export function planBodies(): bool {

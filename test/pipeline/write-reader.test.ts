@@ -17,7 +17,7 @@ function checkedReader() {
   const [reader, intake] = [new WriteReader('default', hashKey), new Intake({ hashKey })];
   return (line) => {
     const bytes = Buffer.from(line);
-    const write = reader.read(bytes.copy(reader.input));
+    const write = reader.read(7, bytes.copy(reader.input, 7));
     const record = soleRecord(parseJson(bytes.toString()), bytes.length);
     const [actual, expected] = [text(write), text(record && intake.accept(record))];
     if (write && actual !== expected) expect(actual).toBe(expected);

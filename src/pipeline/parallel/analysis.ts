@@ -51,6 +51,10 @@ export class ParallelAnalysis {
     return this.#scans !== undefined;
   }
 
+  get indexedWrites(): number {
+    return sum(this.#scans?.map(({ index }) => index.writes) ?? []);
+  }
+
   /** Takes over the lines that it can, if that is nearly all of the input. See `BatchSink.takeFiles`. */
   async scan(files: readonly LogFile[], onProgress: (share: number) => void): Promise<Remainders | undefined> {
     const { fewestBytes, mostOddBytes, rangeBytes, threads } = this.#limits;

@@ -48,14 +48,15 @@ export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | 
 
 function feedAll(feed: Feed, reader: ReadBack, writes: WritesInOrder, partition: number): boolean {
   let checked: ObjectId | undefined;
-  for (let i = 0; i < writes.count; i++) {
-    const write = reader.read(writes, i);
-    if (write?.time !== writes.time(i)) return false;
-    const { object } = write;
-    const isSameShard = object.namespace === checked?.namespace && object.cluster === checked.cluster;
-    if (!isSameShard && partitionOf(object) !== partition) return false;
-    checked = object;
-    feed.push(write);
+  for (let next = 0; next < writes.count; ) {
+    for (const write of reader.batch(writes, next)) {
+      if (write?.time !== writes.time(next++)) return false;
+      const { object } = write;
+      const isSameShard = object.namespace === checked?.namespace && object.cluster === checked.cluster;
+      if (!isSameShard && partitionOf(object) !== partition) return false;
+      checked = object;
+      feed.push(write);
+    }
   }
   return true;
 }

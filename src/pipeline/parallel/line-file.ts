@@ -10,9 +10,15 @@ export interface LineFile {
   size: number;
 }
 
-/** Fills `buffer` from `position`, as far as the file reached when it was opened. */
-export function readAt({ descriptor, size }: LineFile, buffer: Buffer, position: number, length: number): number {
-  return readSync(descriptor, buffer, 0, Math.max(0, Math.min(length, size - position)), position);
+/** Fills `buffer`, from `at` on, with what follows `position`, as far as the file reached when it was opened. */
+export function readAt(
+  { descriptor, size }: LineFile,
+  buffer: Buffer,
+  position: number,
+  length: number,
+  at = 0,
+): number {
+  return readSync(descriptor, buffer, at, Math.max(0, Math.min(length, size - position)), position);
 }
 
 /** The record in a parsed line, if it holds exactly one and no other line has a say in what it means. */

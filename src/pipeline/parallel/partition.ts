@@ -1,7 +1,7 @@
 import type { ObjectId } from '../../kubernetes/identity.js';
 
-/** Fixed, so that the result does not depend on the number of threads. Many, so that few objects are held at once. */
-export const PARTITIONS = 256;
+/** Fixed, so that the result does not depend on the number of threads. Many, so that most shards are alone. */
+export const PARTITIONS = 4096;
 
 /** Every write of one shard has the same partition. */
 export function partitionOf({ cluster, namespace }: Pick<ObjectId, 'cluster' | 'namespace'>): number {

@@ -5,19 +5,18 @@ import { WriteReader } from '../write-reader.js';
 import { type LineFile, readAt, soleRecord } from './line-file.js';
 import type { WritesInOrder } from './write-index.js';
 
-const WINDOW_BYTES = 128 << 10;
+const BATCH_BYTES = 1 << 20;
 // A call to the system costs about as much as copying this many bytes that are not wanted.
 const WIDEST_GAP = 8 << 10;
 
-/** Makes writes of the lines that the first pass noted. Lines that lie close together are fetched at once. */
+/**
+ * Makes writes of the lines that the first pass noted. It works in batches, because the processor runs each stage
+ * faster when it need not switch between them for every line.
+ */
 export class ReadBack {
   readonly #files: readonly LineFile[];
   readonly #intake: Intake;
   readonly #reader: WriteReader;
-  readonly #window = Buffer.allocUnsafeSlow(WINDOW_BYTES);
-  #windowFile = -1;
-  #windowStart = 0;
-  #windowEnd = 0;
 
   constructor(files: readonly LineFile[], options: IntakeOptions) {
     this.#files = files;
@@ -29,42 +28,41 @@ export class ReadBack {
     return this.#intake.counts;
   }
 
-  /** Undefined if the line holds no write after all. */
-  read(writes: WritesInOrder, i: number): Write | undefined {
-    const length = this.#fetch(writes, i);
-    const write = this.#reader.read(length);
+  /** One or more writes, from `first` on. Undefined stands for a line that holds none after all. */
+  batch(writes: WritesInOrder, first: number): (Write | undefined)[] {
+    const starts = this.#fetch(writes, first);
+    if (!starts) return [undefined];
+    const batch: (Write | undefined)[] = [];
+    for (const start of starts) batch.push(this.#read(start, writes.length(first + batch.length)));
+    return batch;
+  }
+
+  #read(start: number, length: number): Write | undefined {
+    const write = this.#reader.read(start, length);
     if (write) return this.#intake.count(true, write.time, length) ? write : undefined;
-    const record = soleRecord(parseJson(this.#reader.input.toString('utf8', 0, length)), length);
+    const record = soleRecord(parseJson(this.#reader.input.toString('utf8', start, start + length)), length);
     return record && this.#intake.accept(record);
   }
 
-  /** Puts the line into the reader's input, and returns its length, which is less if the file has shrunk. */
-  #fetch(writes: WritesInOrder, i: number): number {
-    const { input } = this.#reader;
-    const file = writes.file(i);
-    const offset = writes.offset(i);
-    const length = writes.length(i);
-    if (file !== this.#windowFile || offset < this.#windowStart || offset + length > this.#windowEnd) {
-      const source = this.#files[file] as LineFile;
-      const end = endOfNeighbours(writes, i);
-      if (end === offset + length) return readAt(source, input, offset, length);
-      this.#windowFile = file;
-      this.#windowStart = offset;
-      this.#windowEnd = offset + readAt(source, this.#window, offset, end - offset);
+  /** Returns where it has put each line, or undefined if a file has shrunk. Close neighbours are read at once. */
+  #fetch(writes: WritesInOrder, first: number): number[] | undefined {
+    const starts: number[] = [];
+    for (let next = first, used = 0; next < writes.count && used < BATCH_BYTES; ) {
+      const file = writes.file(next);
+      const offset = writes.offset(next);
+      let length = 0;
+      do {
+        starts.push(used + (writes.offset(next) - offset));
+        length = writes.offset(next) + writes.length(next) - offset;
+      } while (++next < writes.count && used + length < BATCH_BYTES && isNear(writes, next, file, offset + length));
+      if (readAt(this.#files[file] as LineFile, this.#reader.input, offset, length, used) < length) return undefined;
+      used += length + 1;
     }
-    const start = offset - this.#windowStart;
-    return this.#window.copy(input, 0, start, Math.min(offset + length, this.#windowEnd) - this.#windowStart);
+    return starts;
   }
 }
 
-/** Where the run of lines ends that follow write `first` closely, both in time and in its file. */
-function endOfNeighbours(writes: WritesInOrder, first: number): number {
-  const limit = writes.offset(first) + WINDOW_BYTES;
-  let end = writes.offset(first) + writes.length(first);
-  for (let i = first + 1; i < writes.count && writes.file(i) === writes.file(first); i++) {
-    const gap = writes.offset(i) - end;
-    if (gap < 0 || gap > WIDEST_GAP || writes.offset(i) + writes.length(i) > limit) break;
-    end = writes.offset(i) + writes.length(i);
-  }
-  return end;
+function isNear(writes: WritesInOrder, write: number, file: number, position: number): boolean {
+  const gap = writes.offset(write) - position;
+  return writes.file(write) === file && gap >= 0 && gap <= WIDEST_GAP;
 }
