@@ -31,16 +31,18 @@ const isSecretKey = byText((key) => CREDENTIAL_KEY.test(key) || MANIFEST_COPY_KE
 const CACHE_ENTRIES = 20_000;
 const CACHED_LENGTH = 4096;
 
+export type RedactedParts = Map<JsonObject, JsonObject>;
+
 /** Replaces secret values by their length and keyed hashes. It copies only the parts of a body that it changes. */
 export class Redactor {
   readonly #key: Uint8Array;
   readonly #cache = new Map<string, string>();
-  readonly #redacted: WeakMap<JsonObject, JsonObject> | undefined;
+  readonly #redacted: RedactedParts | undefined;
 
-  /** With `sharesParts`, bodies are expected to hold the same objects again, and each is redacted only once. */
-  constructor(key: Uint8Array, { sharesParts = false } = {}) {
+  /** Give `redacted` where bodies share their parts, so that each is redacted once. The caller keeps it small. */
+  constructor(key: Uint8Array, redacted?: RedactedParts) {
     this.#key = key;
-    this.#redacted = sharesParts ? new WeakMap() : undefined;
+    this.#redacted = redacted;
   }
 
   /** An object, or any patch but a JSON patch. `isSecret` is needed because a patch does not state its kind. */

@@ -1,5 +1,5 @@
 import { type Head, readHead } from '../audit/head.js';
-import { Redactor } from '../audit/redact.js';
+import { type RedactedParts, Redactor } from '../audit/redact.js';
 import { isCompletedWrite, toWrite } from '../audit/to-write.js';
 import type { Write } from '../audit/write.js';
 import { LineKernel } from '../formats/line-kernel.js';
@@ -7,6 +7,8 @@ import { SharedValues } from '../formats/shared-values.js';
 import { isBareEvent } from '../formats/unwrap.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { Answer, Lookup, SLOTS } from '../wasm/protocol.js';
+
+const REMEMBERED_BYTES = 4 << 20;
 
 /**
  * A short cut from a line to its write, which reads only what no earlier line had. A heartbeat or a round of a fight
@@ -16,6 +18,9 @@ import { Answer, Lookup, SLOTS } from '../wasm/protocol.js';
 export class WriteReader {
   readonly #cluster: string;
   readonly #redactor: Redactor;
+  /** A weak map would need no clearing, but its cost in garbage collection outweighs what it saves. */
+  readonly #redacted: RedactedParts = new Map();
+  #bytesRedacted = 0;
   readonly #kernel = new LineKernel();
   readonly #values = new SharedValues(this.#kernel);
   /** Both by slot. */
@@ -26,7 +31,7 @@ export class WriteReader {
 
   constructor(cluster: string, hashKey: Uint8Array) {
     this.#cluster = cluster;
-    this.#redactor = new Redactor(hashKey, { sharesParts: true });
+    this.#redactor = new Redactor(hashKey, this.#redacted);
   }
 
   /** The write that `Intake` would make of the event on the line. Undefined says nothing: it must be decoded. */
@@ -58,6 +63,11 @@ export class WriteReader {
   #complete(head: Head, bodies: JsonObject | undefined, bytes: number): Write | undefined {
     if (!bodies) return undefined;
     const kernel = this.#kernel;
+    this.#bytesRedacted += bytes;
+    if (this.#bytesRedacted > REMEMBERED_BYTES) {
+      this.#redacted.clear();
+      this.#bytesRedacted = 0;
+    }
     const particulars = {
       auditID: kernel.text(Answer.AuditID),
       time: kernel.time(Answer.Time),
