@@ -143,7 +143,9 @@ function afterEventMember(key: usize, value: usize): usize {
   return isInResponse || isKey(key, value, REQUEST) ? afterBody(key, value) : afterValue(value);
 }
 
+/** Each may come once, and no other member between them. */
 function afterBody(key: usize, value: usize): usize {
+  if ((isInResponse ? responseBody : requestBody) !== NOWHERE) return NOWHERE;
   const comma = placeInOutline(key - 1);
   if (bodiesStart === NOWHERE) bodiesStart = comma;
   else if (comma !== bodiesEnd) return NOWHERE;
