@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 
-// Where inlining was measured to start paying for itself lies between 300,000 and 3,000,000.
+// Inlining loses time at 300,000 writes, and gains it at 3,000,000.
 const WRITES_OF_A_SHORT_RUN = 600_000;
 
 /**

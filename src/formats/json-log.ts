@@ -87,12 +87,15 @@ export class JsonLog implements LineReader {
 
   /** False when the line must be parsed after all. */
   #takeNative(bytes: Buffer): boolean {
-    if (!this.#sink.passive) return false;
-    const native = NativeLines.shared();
+    const native = this.#sink.passive && NativeLines.shared();
+    if (!native) return false;
     const kind = native.recogniseCopyOf(bytes);
-    if (kind === LineKind.Write) return this.#sink.writeLine?.(bytes.subarray(0, native.end)) ?? false;
-    if (kind === LineKind.Passive) this.#sink.passive(native.time, native.end);
-    return kind === LineKind.Passive;
+    if (kind === LineKind.Passive) {
+      this.#sink.passive?.(native.time, native.end);
+      return true;
+    }
+    const isBareWrite = kind === LineKind.Write && this.#origin.cluster === undefined;
+    return isBareWrite && (this.#sink.writeLine?.(bytes.subarray(0, native.end)) ?? false);
   }
 
   /** False when the line is no part of the document, and is still to be read. */

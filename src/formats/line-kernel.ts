@@ -36,9 +36,22 @@ export class LineKernel {
   readonly plan: Int32Array;
   readonly #answers: Float64Array;
 
-  constructor() {
+  /**
+   * Undefined where the process cannot have one, and must parse every line: V8 reserves 10 GB of addresses for each,
+   * which `ulimit -v` may forbid, and `--jitless` has no WebAssembly.
+   */
+  static open(): LineKernel | undefined {
+    if (typeof WebAssembly === 'undefined') return undefined;
     compiled ??= new WebAssembly.Module(readFileSync(packageFile('dist/wasm/kernel.wasm')));
-    const { exports } = new WebAssembly.Instance(compiled);
+    try {
+      return new LineKernel(new WebAssembly.Instance(compiled).exports);
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+
+  private constructor(exports: Functions & Areas) {
     const { buffer } = exports.memory;
     this.call = exports;
     this.input = Buffer.from(buffer, exports.INPUT.value, exports.INPUT_BYTES.value);

@@ -13,15 +13,23 @@ export interface EventRun {
 
 /** Tells, without parsing, what counting and sorting need from a line in the API server's own spelling. */
 export class NativeLines {
-  static #shared: NativeLines | undefined;
-  readonly #kernel = new LineKernel();
+  static #shared: { lines: NativeLines | undefined } | undefined;
+  readonly #kernel: LineKernel;
   /** Put whole lines here, each with its line feed. */
-  readonly input: Buffer = this.#kernel.input;
+  readonly input: Buffer;
 
-  /** One for the thread, so nothing in it outlasts an `await`. */
-  static shared(): NativeLines {
-    NativeLines.#shared ??= new NativeLines();
-    return NativeLines.#shared;
+  /** One for the thread, so nothing in it outlasts an `await`. Undefined without a kernel. */
+  static shared(): NativeLines | undefined {
+    if (!NativeLines.#shared) {
+      const kernel = LineKernel.open();
+      NativeLines.#shared = { lines: kernel && new NativeLines(kernel) };
+    }
+    return NativeLines.#shared.lines;
+  }
+
+  private constructor(kernel: LineKernel) {
+    this.#kernel = kernel;
+    this.input = kernel.input;
   }
 
   /**

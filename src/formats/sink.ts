@@ -27,7 +27,7 @@ export interface RecordSink {
   record(record: DecodedRecord): void;
   /** Spares the parsing of an event that is no completed write, where its line shows that much. */
   passive?(time: number, bytes: number): void;
-  /** Offers a line that looks like a completed write, before it is parsed. True if the sink has dealt with it. */
+  /** Offers, unparsed, a line that looks like a completed write of no named cluster. True if the sink took it. */
   writeLine?(line: Buffer): boolean;
   /** `line` is where the skipped input starts, counted from 1. */
   skip(reason: SkipReason, line?: number): void;

@@ -21,7 +21,7 @@ export async function readTimeline(
 ): Promise<IntakeCounts> {
   const intake = new Intake(options);
   const sorter = new WriteSorter();
-  const reader = new WriteReader(intake.cluster, options.hashKey);
+  const reader = WriteReader.open(intake.cluster, options.hashKey);
   const add = (write: Write | undefined): void => {
     if (write && (options.keep?.(write) ?? true)) sorter.add(write);
   };
@@ -29,7 +29,7 @@ export async function readTimeline(
     await source({
       record: (record) => add(intake.accept(record)),
       writeLine(line): boolean {
-        const write = reader.read(0, line.copy(reader.input));
+        const write = reader?.read(0, line.copy(reader.input));
         if (write && intake.count(true, write.time, write.bytes)) add(write);
         return write !== undefined;
       },

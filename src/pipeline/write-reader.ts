@@ -21,15 +21,24 @@ export class WriteReader {
   /** A weak map would need no clearing, but its cost in garbage collection outweighs what it saves. */
   readonly #redacted: RedactedParts = new Map();
   #bytesRedacted = 0;
-  readonly #kernel = new LineKernel();
-  readonly #values = new SharedValues(this.#kernel);
+  readonly #kernel: LineKernel;
+  readonly #values: SharedValues;
   /** Both by slot. */
   readonly #models = new Array<Write | undefined>(SLOTS).fill(undefined);
   readonly #heads = new Array<Head | undefined>(SLOTS).fill(undefined);
   /** Put lines here, each with a byte to spare after it. */
-  readonly input: Buffer = this.#kernel.input;
+  readonly input: Buffer;
 
-  constructor(cluster: string, hashKey: Uint8Array) {
+  /** Undefined without a kernel. */
+  static open(cluster: string, hashKey: Uint8Array): WriteReader | undefined {
+    const kernel = LineKernel.open();
+    return kernel && new WriteReader(kernel, cluster, hashKey);
+  }
+
+  private constructor(kernel: LineKernel, cluster: string, hashKey: Uint8Array) {
+    this.#kernel = kernel;
+    this.#values = new SharedValues(kernel);
+    this.input = kernel.input;
     this.#cluster = cluster;
     this.#redactor = new Redactor(hashKey, this.#redacted);
   }

@@ -8,7 +8,7 @@ export interface BatchSink {
   record(record: AuditRecord): void;
   /** An event that is no completed write, and was not parsed. */
   passive?(time: number, bytes: number): void;
-  /** See `RecordSink.writeLine`. The event on it has no envelope. */
+  /** See `RecordSink.writeLine`. */
   writeLine?(line: Buffer): boolean;
   skip(reason: string): void;
   /** A source of files offers them first, in case the sink has a faster way to read them. */

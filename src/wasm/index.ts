@@ -1,4 +1,4 @@
-// AssemblyScript, which `scripts/build-wasm.mjs` compiles. `formats/line-kernel.ts` is its one caller.
+// AssemblyScript, which `scripts/build-wasm.mjs` compiles. `formats/line-kernel.ts` loads it.
 export { clearCache, isCacheFull } from './cache';
 export { ANSWER_COUNT, ANSWERS, INPUT, INPUT_BYTES } from './input';
 export { recognise, skipPassive } from './native-line';

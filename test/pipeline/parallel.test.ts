@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -7,7 +8,7 @@ import { DetectionSettings } from '../../src/detect/settings.js';
 import { analyzeSource } from '../../src/pipeline/analyze.js';
 import { PARALLEL_LIMITS, ParallelAnalysis } from '../../src/pipeline/parallel/analysis.js';
 import { logFiles } from '../../src/sources/log-files.js';
-import { runCli, tempDir } from '../support/cli.js';
+import { CLI, runCli, tempDir } from '../support/cli.js';
 import { controller, jsonLines, object, play, START } from '../support/log.js';
 
 const settings = DetectionSettings.parse({});
@@ -148,15 +149,23 @@ describe('the two passes over large files', () => {
     expect(outcomes()).toEqual([]);
   });
 
-  it('give on worker threads what a pipe gives', async () => {
+  it('give on worker threads what a pipe gives, also with little address space', async () => {
     const read = { ...EVENTS[3], userAgent: 'x'.repeat(20_000) };
     const copies = Array.from({ length: 20 }, (_, i) =>
       (jsonLines(EVENTS) + jsonLines([read]).repeat(90)).replaceAll('shop', `shop-${i}`),
     );
     const text = copies.join('');
     expect(text.length).toBeGreaterThan(PARALLEL_LIMITS.fewestBytes);
-    const fromFile = await runCli(['analyze', ...save(tempDir(), [text]), '--format', 'json']);
+    const [path] = save(tempDir(), [text]);
+    const fromFile = await runCli(['analyze', path, '--format', 'json']);
     expect(JSON.parse(fromFile.stdout).incidents).toHaveLength(21);
     expect(fromFile).toEqual(await runCli(['analyze', '--format', 'json'], { input: text }));
+
+    // Room for no instance of the WebAssembly module, and for only some of those that the threads want.
+    for (const gigabytes of process.platform === 'linux' ? [8, 24, 36] : []) {
+      const script = `ulimit -v ${gigabytes}000000 && exec "$@"`;
+      const command = [process.execPath, CLI, 'analyze', path, '--format', 'json'];
+      expect(execFileSync('sh', ['-c', script, 'sh', ...command], { encoding: 'utf8' })).toBe(fromFile.stdout);
+    }
   });
 });

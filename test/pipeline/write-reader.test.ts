@@ -14,7 +14,7 @@ const text = JSON.stringify;
 
 /** Reads lines, and checks each write against what parsing gives. The text is compared, so order counts too. */
 function checkedReader() {
-  const [reader, intake] = [new WriteReader('default', hashKey), new Intake({ hashKey })];
+  const [reader, intake] = [WriteReader.open('default', hashKey), new Intake({ hashKey })];
   return (line) => {
     const bytes = Buffer.from(line);
     const write = reader.read(7, bytes.copy(reader.input, 7));
@@ -108,6 +108,12 @@ it.each([
 ])('leaves a line to the decoder that %s', (_, event) => {
   const read = checkedReader();
   expect([1, 2, 3].map(() => read(text(event)))).toEqual([undefined, undefined, undefined]);
+});
+
+it('checks both of two bodies with one name', () => {
+  const read = checkedReader();
+  for (let i = 0; i < 3; i++) read(text(UPDATE));
+  expect(read(text(UPDATE).replace('"requestObject":', '$&{"a":nope},$&'))).toBeUndefined();
 });
 
 it('stays right when its cache overflows, and when slots are taken over', () => {

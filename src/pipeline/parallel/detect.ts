@@ -4,7 +4,8 @@ import type { DetectionSettings } from '../../detect/settings.js';
 import { addTraffic, emptyTraffic, type Traffic } from '../../detect/traffic.js';
 import type { Incident } from '../../incident/incident.js';
 import type { ObjectId } from '../../kubernetes/identity.js';
-import type { IntakeCounts, IntakeOptions } from '../intake.js';
+import { Intake, type IntakeCounts, type IntakeOptions } from '../intake.js';
+import { WriteReader } from '../write-reader.js';
 import type { LineFile } from './line-file.js';
 import { partitionOf } from './partition.js';
 import { ReadBack } from './read-back.js';
@@ -28,11 +29,14 @@ export interface DetectResult {
 
 /**
  * The second pass: reads each partition's writes back in order, into an engine of its own. Undefined when a line is
- * not what it looked like in the first pass.
+ * not what it looked like in the first pass, or without a kernel.
  */
 export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | undefined {
-  const reader = new ReadBack(job.files, job.intake);
-  const result: DetectResult = { counts: reader.counts, traffic: emptyTraffic(), incidents: [] };
+  const intake = new Intake(job.intake);
+  const lines = WriteReader.open(intake.cluster, job.intake.hashKey);
+  if (!lines) return undefined;
+  const reader = new ReadBack(job.files, intake, lines);
+  const result: DetectResult = { counts: intake.counts, traffic: emptyTraffic(), incidents: [] };
   for (const task of tasks) {
     const { partition, decoded } = job.partitions[task] as DetectJob['partitions'][number];
     const feed = new Feed(new Engine(job.settings), decoded);

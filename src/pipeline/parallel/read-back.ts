@@ -1,7 +1,7 @@
 import type { Write } from '../../audit/write.js';
 import { parseJson } from '../../kubernetes/json.js';
-import { Intake, type IntakeCounts, type IntakeOptions } from '../intake.js';
-import { WriteReader } from '../write-reader.js';
+import type { Intake } from '../intake.js';
+import type { WriteReader } from '../write-reader.js';
 import { type LineFile, readAt, soleRecord } from './line-file.js';
 import type { WritesInOrder } from './write-index.js';
 
@@ -18,14 +18,10 @@ export class ReadBack {
   readonly #intake: Intake;
   readonly #reader: WriteReader;
 
-  constructor(files: readonly LineFile[], options: IntakeOptions) {
+  constructor(files: readonly LineFile[], intake: Intake, reader: WriteReader) {
     this.#files = files;
-    this.#intake = new Intake(options);
-    this.#reader = new WriteReader(this.#intake.cluster, options.hashKey);
-  }
-
-  get counts(): IntakeCounts {
-    return this.#intake.counts;
+    this.#intake = intake;
+    this.#reader = reader;
   }
 
   /** One or more writes, from `first` on. Undefined stands for a line that holds none after all. */

@@ -46,7 +46,9 @@ export interface ScanResult {
 
 /** The first pass: counts the reads, and notes where each write is. Undefined when the files do not suit it. */
 export function scan(job: ScanJob, tasks: Iterable<number>): ScanResult | undefined {
-  const scanner = new Scanner(job);
+  const native = NativeLines.shared();
+  if (!native) return undefined;
+  const scanner = new Scanner(job, native);
   for (const task of tasks) if (!scanner.scanRange(task)) return undefined;
   return scanner.result();
 }
@@ -57,10 +59,11 @@ class Scanner {
   readonly #indexer = new WriteIndexer();
   readonly #clocks = new Map<string, number>();
   readonly #ranges: ScanResult['ranges'] = new Map();
-  readonly #native = NativeLines.shared();
+  readonly #native: NativeLines;
   #oddBytes = 0;
 
-  constructor(job: ScanJob) {
+  constructor(job: ScanJob, native: NativeLines) {
+    this.#native = native;
     this.#job = job;
     this.#intake = new Intake(job.intake);
   }
