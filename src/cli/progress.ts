@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as bars from 'cli-progress';
+import { formatCount } from '../report/numbers.js';
 
 const STAGES = {
   Reading: (bytes: number): string => `${Math.round(bytes / 1e6)} MB`,
-  Analysing: (writes: number): string => `${writes.toLocaleString('en-US')} writes`,
+  Analysing: (writes: number): string => `${formatCount(writes)} writes`,
 };
 
 /** Shows how far a stage has come on standard error, if that is a terminal. */

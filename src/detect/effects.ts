@@ -1,6 +1,7 @@
 import type { Write } from '../audit/write.js';
 import type { Effect } from '../incident/incident.js';
 import { programOf } from '../kubernetes/actor.js';
+import { formatCount, plural } from '../report/numbers.js';
 import type { Step } from './step.js';
 
 type Counter =
@@ -70,33 +71,24 @@ export function effectOnDependant({ object, subresource, actor }: Write, step: S
   return effect;
 }
 
-/** `12,345`. The first call of `toLocaleString` takes longer than writing down a hundred incidents. */
-function withCommas(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-function counted(count: number, noun: string): string {
-  return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 function describePods(created: number, deleted: number): string {
-  if (created === 0) return `${counted(deleted, 'pod')} deleted`;
-  if (deleted === 0) return `${counted(created, 'pod')} created`;
-  return `${counted(created, 'pod')} created and ${created === deleted ? '' : `${withCommas(deleted)} `}deleted`;
+  if (created === 0) return `${plural(deleted, 'pod')} deleted`;
+  if (deleted === 0) return `${plural(created, 'pod')} created`;
+  return `${plural(created, 'pod')} created and ${created === deleted ? '' : `${formatCount(deleted)} `}deleted`;
 }
 
 export function describeEffects(tally: EffectTally): Effect[] {
   const { podsCreated = 0, podsDeleted = 0, conflicts = 0, statusWrites = 0, dependentWrites = 0, events = 0 } = tally;
   const effects: Effect[] = [
     { type: 'pods', count: Math.max(podsCreated, podsDeleted), text: describePods(podsCreated, podsDeleted) },
-    { type: 'conflicts', count: conflicts, text: `${counted(conflicts, 'conflict')} (409)` },
-    { type: 'status-writes', count: statusWrites, text: counted(statusWrites, 'status write') },
+    { type: 'conflicts', count: conflicts, text: `${plural(conflicts, 'conflict')} (409)` },
+    { type: 'status-writes', count: statusWrites, text: plural(statusWrites, 'status write') },
     {
       type: 'dependent-writes',
       count: dependentWrites,
-      text: `${counted(dependentWrites, 'write')} to dependent objects`,
+      text: `${plural(dependentWrites, 'write')} to dependent objects`,
     },
-    { type: 'events', count: events, text: counted(events, 'Event write') },
+    { type: 'events', count: events, text: plural(events, 'Event write') },
   ];
   return effects.filter(({ count }) => count > 0);
 }

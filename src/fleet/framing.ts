@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { UsageError } from '../errors.js';
+import { membersOf, parseJson } from '../kubernetes/json.js';
 import { MAX_VALUE_BYTES, type Page } from './broker.js';
 import { MESSAGE_VERSION, type ToCollector, type ToDetector } from './messages.js';
 
@@ -66,11 +67,11 @@ export class Inbox<Message> {
   }
 
   #decode(value: Buffer | null, offset: number): Message | undefined {
-    const json = parseJson(value);
-    if (typeof json?.kubeflap === 'number' && json.kubeflap > MESSAGE_VERSION) {
+    const json = membersOf(parseJson(String(value)));
+    if (typeof json.kubeflap === 'number' && json.kubeflap > MESSAGE_VERSION) {
       throw new UsageError("the fleet's topics hold messages from a newer kubeflap; upgrade this one");
     }
-    if (json?.kubeflap !== MESSAGE_VERSION) return this.skip('malformed');
+    if (json.kubeflap !== MESSAGE_VERSION) return this.skip('malformed');
     if (json.type !== 'part') return this.schema.safeParse(json).data ?? this.skip('malformed');
     const part = Part.safeParse(json).data;
     if (!part || part.index >= part.count) return this.skip('malformed');
@@ -90,13 +91,5 @@ export class Inbox<Message> {
     if (parts.length < count) return undefined;
     unfinished.splice(unfinished.indexOf(entry), 1);
     return Buffer.from(parts.join(''), 'base64');
-  }
-}
-
-function parseJson(value: Buffer | null): { kubeflap?: unknown; type?: unknown } | undefined {
-  try {
-    return JSON.parse(String(value));
-  } catch {
-    return undefined;
   }
 }
