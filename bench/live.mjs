@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { configureLibrary } from '../dist/sources/kafka/kafkajs/client.js';
+import { configureLibrary } from '../dist/kafka/kafkajs/client.js';
 import { javaArguments, prepareBroker } from '../scripts/kafka/broker.mjs';
 import { LOADS } from './loads.mjs';
 

@@ -4,7 +4,7 @@ import { licencesOf } from './licences.mjs';
 
 const licences = licencesOf(['preact', 'uplot']);
 
-// The pages use helpers from src/incident but none of its schemas, which would bring all of zod along.
+// The pages use helpers from src/model but none of its schemas, which would bring all of zod along.
 const withoutSchemas = {
   name: 'without-schemas',
   setup(bundler) {

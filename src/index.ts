@@ -1,4 +1,4 @@
-export { UsageError } from './errors.js';
-export type { Incident } from './incident/incident.js';
-export type { Report } from './incident/report.js';
-export { type AnalyzeOptions, analyze } from './pipeline/analyze-files.js';
+export { UsageError } from './base/errors.js';
+export { type AnalyzeOptions, analyze } from './batch/analyze-files.js';
+export type { Incident } from './model/incident.js';
+export type { Report } from './model/report.js';

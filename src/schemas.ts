@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { Notification } from './alerts/notification.js';
 import { CheckResult } from './check/result.js';
 import { DetectionSettings } from './detect/settings.js';
 import { Story } from './explain/story.js';
-import { Report } from './incident/report.js';
-import { PipelineSettings } from './pipeline/settings.js';
+import { PipelineSettings } from './live/settings.js';
+import { Notification } from './model/alerts/notification.js';
+import { Report } from './model/report.js';
 
 /** The files under `schemas/`. Read as input, the schemas of our own output allow fields that later releases add. */
 export function jsonSchemas(): Record<string, unknown> {

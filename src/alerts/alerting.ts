@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DAY, HOUR, MINUTE, SECOND } from '../base/time.js';
 import { type Database, inTransaction } from '../store/database.js';
 import type { StoreChanges } from '../store/incidents.js';
 import { type Backlog, Outbox } from '../store/outbox.js';
-import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
 import { decide } from './decide.js';
 import { type AlertLog, type AttemptCounts, Dispatcher } from './dispatcher.js';
 import { toDestination } from './receivers/index.js';

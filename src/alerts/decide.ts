@@ -1,9 +1,9 @@
+import type { Circumstances } from '../model/alerts/alert.js';
 import { incidentsToWatch, loadAlerts, recordMembers, saveAlerts, wasAnnounced } from '../store/alerts.js';
 import type { Database } from '../store/database.js';
 import { loadMuting } from '../store/muting.js';
 import type { Outbox } from '../store/outbox.js';
 import { listSources } from '../store/sources.js';
-import type { Circumstances } from './alert.js';
 import { planGroups } from './plan-groups.js';
 import { planSources } from './plan-sources.js';
 import type { Destination } from './receivers/index.js';

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE, SECOND } from '../base/time.js';
+import type { SendResult } from '../model/alerts/notification.js';
 import type { Outbox, OutboxEntry } from '../store/outbox.js';
-import { MINUTE, SECOND } from '../time.js';
 import type { Destination } from './receivers/index.js';
-import { type SendResult, send } from './send.js';
+import { send } from './send.js';
 
 /** pino's shape. */
 export interface AlertLog {

@@ -1,10 +1,10 @@
-import { worstFirst } from '../incident/group.js';
-import type { Incident } from '../incident/incident.js';
+import { HOUR, MINUTE, SECOND } from '../base/time.js';
 import { shardKey } from '../kubernetes/identity.js';
-import { HOUR, MINUTE, SECOND } from '../time.js';
-import type { Circumstances, GroupAlert, Member } from './alert.js';
-import { isAcknowledged, isSilenced } from './muting.js';
-import { routesIncident } from './route.js';
+import type { Circumstances, GroupAlert, Member } from '../model/alerts/alert.js';
+import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
+import { routesIncident } from '../model/alerts/route.js';
+import { worstFirst } from '../model/group.js';
+import type { Incident } from '../model/incident.js';
 
 /** Beyond this, an incident that is open is so only because the log is being read late. */
 const STALE_AFTER = HOUR;

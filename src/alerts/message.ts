@@ -1,9 +1,9 @@
-import type { Fix, Incident } from '../incident/incident.js';
+import { formatTime, formatTimeRange, plural } from '../base/numbers.js';
+import { formatDuration, SECOND } from '../base/time.js';
 import { describeObject, objectKey } from '../kubernetes/identity.js';
-import { formatTime, formatTimeRange, plural } from '../report/numbers.js';
+import type { Notification, NotificationType } from '../model/alerts/notification.js';
+import type { Fix, Incident } from '../model/incident.js';
 import { safeLines, safeText } from '../report/terminal.js';
-import { formatDuration, SECOND } from '../time.js';
-import type { Notification, NotificationType } from './notification.js';
 import { clip } from './text.js';
 
 export interface Passage {

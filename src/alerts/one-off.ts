@@ -1,4 +1,4 @@
-import type { Incident } from '../incident/incident.js';
+import type { Incident } from '../model/incident.js';
 import { openMemoryDatabase } from '../store/database.js';
 import { applyUpdates } from '../store/incidents.js';
 import { Alerting, type ReceiverCounts } from './alerting.js';

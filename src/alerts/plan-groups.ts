@@ -1,12 +1,12 @@
-import { worstFirst } from '../incident/group.js';
-import { type Incident, severityRank } from '../incident/incident.js';
-import { HOUR, isoTime, SECOND } from '../time.js';
-import { type Circumstances, type GroupAlert, type Plan, reminderIsDue, type Told } from './alert.js';
+import { HOUR, isoTime, SECOND } from '../base/time.js';
+import { type Circumstances, type GroupAlert, type Plan, reminderIsDue, type Told } from '../model/alerts/alert.js';
+import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
+import { MAX_LISTED_INCIDENTS, type Notification, type NotificationType } from '../model/alerts/notification.js';
+import { routesIncident } from '../model/alerts/route.js';
+import { worstFirst } from '../model/group.js';
+import { type Incident, severityRank } from '../model/incident.js';
 import { assignIncidents, endOf } from './grouping.js';
 import { groupTitle } from './message.js';
-import { isAcknowledged, isSilenced } from './muting.js';
-import { MAX_LISTED_INCIDENTS, type Notification, type NotificationType } from './notification.js';
-import { routesIncident } from './route.js';
 import { clip } from './text.js';
 
 type Group = [Incident, ...Incident[]];

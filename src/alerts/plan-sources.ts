@@ -1,9 +1,15 @@
 import { createHash } from 'node:crypto';
-import { isoTime } from '../time.js';
-import { type Circumstances, type Plan, reminderIsDue, type SourceAlert, type SourceHealth } from './alert.js';
-import { matchesSource } from './matcher.js';
-import type { Notification, NotificationType } from './notification.js';
-import { routesSource } from './route.js';
+import { isoTime } from '../base/time.js';
+import {
+  type Circumstances,
+  type Plan,
+  reminderIsDue,
+  type SourceAlert,
+  type SourceHealth,
+} from '../model/alerts/alert.js';
+import { matchesSource } from '../model/alerts/matcher.js';
+import type { Notification, NotificationType } from '../model/alerts/notification.js';
+import { routesSource } from '../model/alerts/route.js';
 import { clip } from './text.js';
 
 const STALLED_NOTE =

@@ -1,14 +1,8 @@
 import { unescape as decodePercent } from 'node:querystring';
-import { HOUR, SECOND } from '../time.js';
-import type { Notification } from './notification.js';
+import { HOUR, SECOND } from '../base/time.js';
+import type { Notification, SendResult } from '../model/alerts/notification.js';
 import type { Destination } from './receivers/index.js';
 import type { Request } from './receivers/receiver.js';
-
-/** `reason` is made of status and error codes only: a response or an error message may repeat the URL or a key. */
-export type SendResult =
-  | { outcome: 'delivered' }
-  | { outcome: 'refused'; reason: string }
-  | { outcome: 'failed'; reason: string; retryAfter?: number };
 
 const LONGEST_RETRY_AFTER = HOUR;
 const TEMPORARY_STATUSES = new Set([408, 425, 429]);

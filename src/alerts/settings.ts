@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { Timing } from '../model/alerts/timing.js';
 import { ReceiverSettings, receiverName } from './receivers/index.js';
-import { Timing } from './timing.js';
 
 const Receivers = z.array(ReceiverSettings).superRefine((receivers, context) => {
   const names = receivers.map(receiverName);

@@ -1,6 +1,6 @@
+import { MINUTE } from '../base/time.js';
+import type { SourceHealth } from '../model/alerts/alert.js';
 import type { SourceState, SourceStatus } from '../store/sources.js';
-import { MINUTE } from '../time.js';
-import type { SourceHealth } from './alert.js';
 
 /** A broker restarts, and clusters come back one by one after an outage; neither is worth a page. */
 const GRACE = 5 * MINUTE;

@@ -1,10 +1,10 @@
-import { formatTime, plural } from '../report/numbers.js';
+import { formatTime, plural } from '../base/numbers.js';
+import { formatMatcher } from '../model/alerts/matcher.js';
+import type { Silence } from '../model/alerts/muting.js';
 import { safeText, type TerminalOptions } from '../report/terminal.js';
 import { Layout } from '../report/text/layout.js';
 import type { AlertStatus } from '../store/alert-status.js';
 import type { Delivery } from '../store/outbox.js';
-import { formatMatcher } from './matcher.js';
-import type { Silence } from './muting.js';
 
 function remark(comment: string | undefined): string {
   return comment ? `: ${comment}` : '';

@@ -1,6 +1,6 @@
-import type { Severity } from '../incident/incident.js';
-import { isoTime } from '../time.js';
-import type { Notification } from './notification.js';
+import { isoTime } from '../base/time.js';
+import type { Notification } from '../model/alerts/notification.js';
+import type { Severity } from '../model/incident.js';
 
 /** It lists no incident, so that nothing downstream acts on a made-up one. */
 export function testNotification(severity: Severity, resolved: boolean, now: number): Notification {

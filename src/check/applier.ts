@@ -1,12 +1,12 @@
-import type { Party } from '../diagnose/situation.js';
+import { deployToolOf, LAST_APPLIED, ownerMarkedBy } from '../controllers/deploy-tools.js';
+import { isController, isEditor, isReconciler } from '../controllers/managers.js';
+import { managerOfTool, markedOwners, marksOfTool } from '../controllers/owners.js';
 import type { WriteMode } from '../kubernetes/actor.js';
-import { deployToolOf, LAST_APPLIED, ownerMarkedBy } from '../kubernetes/deploy-tools.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';
 import { type JsonObject, textAt } from '../kubernetes/json.js';
 import { type ManagedEntry, ownedPaths } from '../kubernetes/managed-fields.js';
 import { formatPath, valueAt } from '../kubernetes/path.js';
-import { isController, isEditor, isReconciler } from './managers.js';
-import { managerOfTool, markedOwners, marksOfTool } from './owners.js';
+import type { Party } from '../model/situation.js';
 import type { LiveObject } from './subject.js';
 
 /** Who will apply the manifest. The manager's name is empty where nothing tells. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { Redactor } from '../audit/redact.js';
 import type { DetectionSettings } from '../detect/settings.js';
+import { Redactor } from '../ingest/audit/redact.js';
 import { aggregatedRules } from './findings/aggregated-rules.js';
 import { autoscaledReplicas, findScalers, type Scalers, scalerOf } from './findings/autoscaled-replicas.js';
 import type { Draft } from './findings/draft.js';

@@ -1,6 +1,6 @@
+import { plural } from '../base/numbers.js';
 import { describeObject } from '../kubernetes/identity.js';
 import { isBlank } from '../kubernetes/json.js';
-import { plural } from '../report/numbers.js';
 import { formatPlace, type Place } from './result.js';
 import { isHook, type Subject } from './subject.js';
 

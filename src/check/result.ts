@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ContestedField, Diagnosis, FieldValue } from '../incident/incident.js';
+import { ContestedField, Diagnosis, FieldValue } from '../model/incident.js';
 
 const Count = z.int().nonnegative();
 

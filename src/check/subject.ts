@@ -1,7 +1,7 @@
-import type { Party } from '../diagnose/situation.js';
 import { type ObjectId, objectKey } from '../kubernetes/identity.js';
 import { type Json, type JsonObject, textAt } from '../kubernetes/json.js';
 import { type ManagedEntry, readManagedFields } from '../kubernetes/managed-fields.js';
+import type { Party } from '../model/situation.js';
 import { findApplier } from './applier.js';
 import { Catalog } from './catalog.js';
 import { comparable } from './compare/comparable.js';

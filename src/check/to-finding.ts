@@ -1,10 +1,10 @@
-import type { Redactor } from '../audit/redact.js';
+import { toScene } from '../controllers/scene.js';
 import { explain } from '../diagnose/explain.js';
-import { toScene } from '../diagnose/scene.js';
-import type { Situation } from '../diagnose/situation.js';
-import { groupId, incidentId } from '../incident/ids.js';
+import type { Redactor } from '../ingest/audit/redact.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
+import { groupId, incidentId } from '../model/ids.js';
+import type { Situation } from '../model/situation.js';
 import { ownersAt } from './compare/claims.js';
 import { comparable } from './compare/comparable.js';
 import { contrast } from './contrast.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { DetectionSettings } from '../detect/settings.js';
-import { type Incident, Severity, severityRank } from '../incident/incident.js';
-import type { Stats } from '../incident/report.js';
+import { type Incident, Severity, severityRank } from '../model/incident.js';
+import type { Stats } from '../model/report.js';
 import { tuneCompilerFor } from './compiler.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput, warn } from './log-input.js';
 import { parseName, parsePrice } from './options.js';
@@ -21,7 +21,7 @@ interface AnalyzeFlags extends LogInputFlags {
 
 export async function loadSettings(file: string | undefined): Promise<DetectionSettings> {
   if (file === undefined) return DetectionSettings.parse({});
-  const { loadYamlFile } = await import('../pipeline/yaml-file.js');
+  const { loadYamlFile } = await import('../base/yaml-file.js');
   return loadYamlFile(file, DetectionSettings);
 }
 
@@ -46,7 +46,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   const source = openLogInput(paths, flags);
   // A file that cannot be the database is refused before a long read, and a failed read creates none.
   if (db && existsSync(db)) await store(db, []);
-  const { analyzeSource } = await import('../pipeline/analyze.js');
+  const { analyzeSource } = await import('../batch/analyze.js');
   const progress = new (await import('./progress.js')).Progress('Analysing');
   const onProgress = (done: number, total: number): void => progress.update(done, total);
   const options = { settings, since, until, cluster, namespace, pricePerGB, onProgress, onRead: tuneCompilerFor };

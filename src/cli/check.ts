@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
+import { UsageError } from '../base/errors.js';
 import type { CheckResult } from '../check/result.js';
-import { UsageError } from '../errors.js';
-import { Severity, severityRank } from '../incident/incident.js';
+import { Severity, severityRank } from '../model/incident.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
 import { loadSettings } from './analyze.js';
 

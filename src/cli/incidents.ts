@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type Incident, Kind, Severity } from '../incident/incident.js';
-import type { Report } from '../incident/report.js';
+import { type Incident, Kind, Severity } from '../model/incident.js';
+import type { Report } from '../model/report.js';
 import { renderJson, type TerminalOptions, terminalOptions } from '../report/terminal.js';
 import type { AlertStatus } from '../store/alert-status.js';
 import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../errors.js';
-import { DATE_ORDERS, type DateOrder } from '../formats/dates.js';
+import { UsageError } from '../base/errors.js';
+import { DATE_ORDERS, type DateOrder } from '../ingest/formats/dates.js';
 import { safeText } from '../report/terminal.js';
 import type { BatchSource } from '../sources/batch.js';
 import { addEksOptions, type EksFlags, eksClusters, openEksInput } from './eks-input.js';

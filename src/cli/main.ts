@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { safeLines } from '../report/terminal.js';
 import { addAnalyzeCommand } from './analyze.js';
 import { addCheckCommand } from './check.js';

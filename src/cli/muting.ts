@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../errors.js';
-import { plural } from '../report/numbers.js';
+import { UsageError } from '../base/errors.js';
+import { plural } from '../base/numbers.js';
 import { renderJson } from '../report/terminal.js';
 import type { Database } from '../store/database.js';
 import { parseDuration } from './options.js';
@@ -44,7 +44,7 @@ async function ack(typed: string[], flags: Flags & { undo?: boolean }): Promise<
 }
 
 async function startSilence(terms: string[], duration: number, flags: Flags): Promise<void> {
-  const { matchesIncident, parseMatcher } = await import('../alerts/matcher.js');
+  const { matchesIncident, parseMatcher } = await import('../model/alerts/matcher.js');
   const { describeSilence } = await import('../alerts/status-text.js');
   const { findIncident, listIncidents } = await import('../store/incidents.js');
   const { addSilence } = await import('../store/muting.js');

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import * as z from 'zod';
-import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../base/time.js';
 
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)(?:(?<=m)in)? ?/g;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as bars from 'cli-progress';
-import { formatCount } from '../report/numbers.js';
+import { formatCount } from '../base/numbers.js';
 
 const STAGES = {
   Reading: (bytes: number): string => `${Math.round(bytes / 1e6)} MB`,

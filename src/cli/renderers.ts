@@ -1,4 +1,4 @@
-import type { Report } from '../incident/report.js';
+import type { Report } from '../model/report.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
 
 /** The values of `analyze --format`. Each returns a whole document, and loads its code only when chosen. */

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import type { AlertLog } from '../alerts/dispatcher.js';
 import { toDestination } from '../alerts/receivers/index.js';
 import { AlertSettings, withWebhook } from '../alerts/settings.js';
-import { UsageError } from '../errors.js';
-import type { Incident } from '../incident/incident.js';
-import { loadYamlFile } from '../pipeline/yaml-file.js';
-import { plural } from '../report/numbers.js';
+import { UsageError } from '../base/errors.js';
+import { plural } from '../base/numbers.js';
+import { loadYamlFile } from '../base/yaml-file.js';
+import type { Incident } from '../model/incident.js';
 
 const WithAlerts = z.object({ alerts: AlertSettings.prefault({}) });
 

@@ -1,11 +1,11 @@
 import type * as z from 'zod';
 import { withWebhook } from '../alerts/settings.js';
-import { UsageError } from '../errors.js';
-import { ListenAddress } from '../pipeline/listen-address.js';
-import { PipelineSettings } from '../pipeline/settings.js';
-import { loadYamlFile } from '../pipeline/yaml-file.js';
+import { UsageError } from '../base/errors.js';
+import { ListenAddress } from '../base/listen-address.js';
+import { SECOND } from '../base/time.js';
+import { loadYamlFile } from '../base/yaml-file.js';
+import { PipelineSettings } from '../live/settings.js';
 import { SourceSettings } from '../sources/registry.js';
-import { SECOND } from '../time.js';
 import { eksClusters } from './eks-input.js';
 import type { TailFlags } from './tail.js';
 

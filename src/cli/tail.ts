@@ -37,7 +37,7 @@ function untilSignalled(): AbortSignal {
 async function runTail(files: string[], flags: TailFlags): Promise<void> {
   const signal = untilSignalled();
   const settings = (await import('./tail-settings.js')).tailSettings(files, flags);
-  const [{ tail }, { pino }] = await Promise.all([import('../pipeline/live/tail.js'), import('pino')]);
+  const [{ tail }, { pino }] = await Promise.all([import('../live/tail.js'), import('pino')]);
   const log = pino(
     {
       level: flags.logLevel,

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Command, Option } from 'commander';
 import { testNotification } from '../alerts/test-notification.js';
-import { UsageError } from '../errors.js';
-import { Severity } from '../incident/incident.js';
+import { UsageError } from '../base/errors.js';
+import { Severity } from '../model/incident.js';
 
 interface TestAlertFlags {
   pipeline?: string;

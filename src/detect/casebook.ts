@@ -1,10 +1,10 @@
-import type { Parent, Write } from '../audit/write.js';
-import { toIncident } from '../diagnose/incident.js';
-import type { Incident } from '../incident/incident.js';
+import { MINUTE } from '../base/time.js';
 import { isControlPlane } from '../kubernetes/actor.js';
 import { type ObjectId, resourceName } from '../kubernetes/identity.js';
-import { MINUTE } from '../time.js';
-import { addEffects, type EffectTally, effectOnDependant, noEffects } from './effects.js';
+import type { EffectTally } from '../model/effects.js';
+import type { Incident, IncidentUpdates } from '../model/incident.js';
+import type { Parent, Write } from '../model/write.js';
+import { addEffects, effectOnDependant, noEffects } from './effects.js';
 import {
   continues,
   type Episode,
@@ -27,20 +27,18 @@ import type { Step } from './step.js';
 const EPISODES_PER_OBJECT = 16;
 const AFTERMATH = 10 * MINUTE;
 
-export interface IncidentUpdates {
-  /** New or changed incidents, to be upserted by `id`. */
-  incidents: Incident[];
-  /** IDs given out earlier that turned out to be part of another incident, or no incident at all. */
-  withdrawn: string[];
-}
+/** Diagnoses an episode, which is the job of a later layer. */
+export type Describe = (object: ObjectId, episode: Episode, status: Incident['status']) => Incident;
 
 /** Keeps the episodes: opens, extends, folds and closes them, and says what is new. */
 export class Casebook {
   readonly #table: ObjectTable;
+  readonly #describe: Describe;
   /** What has happened to episodes that are no longer on their objects. */
   news: IncidentUpdates = { incidents: [], withdrawn: [] };
 
-  constructor(table: ObjectTable) {
+  constructor(table: ObjectTable, describe: Describe) {
+    this.#describe = describe;
     this.#table = table;
   }
 
@@ -185,7 +183,7 @@ export class Casebook {
   #report(object: TrackedObject, episode: Episode, now: number): void {
     const status = isOpen(episode, now) ? 'open' : 'resolved';
     if (episode.foldedInto || (!episode.changed && episode.reported === status)) return;
-    this.news.incidents.push(toIncident(object.id, episode, status));
+    this.news.incidents.push(this.#describe(object.id, episode, status));
     episode.reported = status;
     episode.changed = false;
     this.#table.touch(object);

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { notesOf } from './finding.js';
 import type { TrackedObject } from './objects.js';
 

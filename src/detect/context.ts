@@ -1,4 +1,4 @@
-import type { Write } from '../audit/write.js';
+import type { Write } from '../model/write.js';
 import type { Change } from './change.js';
 import type { IgnoreList } from './ignore.js';
 import type { TrackedObject } from './objects.js';

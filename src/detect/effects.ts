@@ -1,21 +1,7 @@
-import type { Write } from '../audit/write.js';
-import type { Effect } from '../incident/incident.js';
 import { programOf } from '../kubernetes/actor.js';
-import { formatCount, plural } from '../report/numbers.js';
+import type { EffectTally } from '../model/effects.js';
+import type { Write } from '../model/write.js';
 import type { Step } from './step.js';
-
-type Counter =
-  | 'conflicts'
-  | 'statusWrites'
-  | 'podsCreated'
-  | 'podsDeleted'
-  | 'dependentWrites'
-  | 'events'
-  | 'storedWrites'
-  | 'logBytes';
-
-/** What a fight makes others write. */
-export type EffectTally = Partial<Record<Counter, number>>;
 
 /** Every counter is set, so that all tallies have one shape. */
 export function noEffects(): Required<EffectTally> {
@@ -69,26 +55,4 @@ export function effectOnDependant({ object, subresource, actor }: Write, step: S
     effect.podsDeleted = Number(step.verb === 'delete' && programOf(actor.userAgent) !== 'kubelet');
   }
   return effect;
-}
-
-function describePods(created: number, deleted: number): string {
-  if (created === 0) return `${plural(deleted, 'pod')} deleted`;
-  if (deleted === 0) return `${plural(created, 'pod')} created`;
-  return `${plural(created, 'pod')} created and ${created === deleted ? '' : `${formatCount(deleted)} `}deleted`;
-}
-
-export function describeEffects(tally: EffectTally): Effect[] {
-  const { podsCreated = 0, podsDeleted = 0, conflicts = 0, statusWrites = 0, dependentWrites = 0, events = 0 } = tally;
-  const effects: Effect[] = [
-    { type: 'pods', count: Math.max(podsCreated, podsDeleted), text: describePods(podsCreated, podsDeleted) },
-    { type: 'conflicts', count: conflicts, text: `${plural(conflicts, 'conflict')} (409)` },
-    { type: 'status-writes', count: statusWrites, text: plural(statusWrites, 'status write') },
-    {
-      type: 'dependent-writes',
-      count: dependentWrites,
-      text: `${plural(dependentWrites, 'write')} to dependent objects`,
-    },
-    { type: 'events', count: events, text: plural(events, 'Event write') },
-  ];
-  return effects.filter(({ count }) => count > 0);
 }

@@ -1,8 +1,11 @@
-import { isPartOfObject } from '../audit/to-write.js';
-import type { Write } from '../audit/write.js';
+import { HOUR } from '../base/time.js';
 import { builtInController } from '../kubernetes/actor.js';
-import { HOUR } from '../time.js';
-import { Casebook, type IncidentUpdates } from './casebook.js';
+import { isPartOfObject } from '../kubernetes/identity.js';
+import type { IncidentUpdates } from '../model/incident.js';
+import type { EngineStats } from '../model/report.js';
+import type { Write } from '../model/write.js';
+import type { Describe } from './casebook.js';
+import { Casebook } from './casebook.js';
 import type { Change } from './change.js';
 import { decodeState, encodeObject, encodeState } from './checkpoint.js';
 import type { Context } from './context.js';
@@ -14,10 +17,8 @@ import { type SavedSequence, Sequencer } from './sequencer.js';
 import { appended } from './series.js';
 import type { DetectionSettings } from './settings.js';
 import { type Step, toStep, Writers } from './step.js';
-import { countWrite, type EngineStats, emptyTraffic, summarise, type Traffic } from './traffic.js';
+import { countWrite, emptyTraffic, summarise, type Traffic } from './traffic.js';
 import { emptyView, observe } from './view.js';
-
-export type { EngineStats, IncidentUpdates };
 
 const RECENT_STEPS = 48;
 const UNNAMED = 'unnamed-objects';
@@ -43,16 +44,18 @@ export class Engine {
   readonly #ignoreList: IgnoreList;
   readonly #clusters = new Map<string, Cluster>();
   readonly #table = new ObjectTable();
-  readonly #casebook = new Casebook(this.#table);
-  readonly #retention = new Retention(this.#table, this.#casebook);
+  readonly #casebook: Casebook;
+  readonly #retention: Retention;
   readonly #writers = new Writers();
   readonly #clockOf = (cluster: string): number => this.#cluster(cluster).clock;
   #traffic = emptyTraffic();
 
   /** `saved` is every entry that `takeCheckpoint` has produced and not since removed. */
-  constructor(settings: DetectionSettings, saved: Iterable<[string, string]> = []) {
+  constructor(settings: DetectionSettings, describe: Describe, saved: Iterable<[string, string]> = []) {
     this.#settings = settings;
     this.#ignoreList = ignoreListOf(settings.ignore);
+    this.#casebook = new Casebook(this.#table, describe);
+    this.#retention = new Retention(this.#table, this.#casebook);
     for (const [key, text] of saved) {
       if (key === ENGINE_KEY) this.#restore(decodeState(text) as SavedEngine);
       else this.#table.restore(decodeState(text) as TrackedObject);

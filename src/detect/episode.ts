@@ -1,9 +1,10 @@
-import { incidentId } from '../incident/ids.js';
-import type { Incident, Kind } from '../incident/incident.js';
+import { HOUR, MINUTE } from '../base/time.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { formatPath } from '../kubernetes/path.js';
-import { HOUR, MINUTE } from '../time.js';
-import { addEffects, type EffectTally, effectOnObject, noEffects } from './effects.js';
+import type { EffectTally } from '../model/effects.js';
+import { incidentId } from '../model/ids.js';
+import type { Incident, Kind } from '../model/incident.js';
+import { addEffects, effectOnObject, noEffects } from './effects.js';
 import type { Details, Finding } from './finding.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';

@@ -1,5 +1,5 @@
-import type { Situation } from '../diagnose/situation.js';
-import type { Kind } from '../incident/incident.js';
+import type { Kind } from '../model/incident.js';
+import type { Situation } from '../model/situation.js';
 import type { Context } from './context.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';

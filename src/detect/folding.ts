@@ -1,6 +1,6 @@
-import type { Kind } from '../incident/incident.js';
+import { MINUTE } from '../base/time.js';
 import { isObject, type Json } from '../kubernetes/json.js';
-import { MINUTE } from '../time.js';
+import type { Kind } from '../model/incident.js';
 import { type Episode, isState, movesSpec } from './episode.js';
 import type { ObjectTable, TrackedObject } from './objects.js';
 import { areAmong } from './parties.js';

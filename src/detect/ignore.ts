@@ -1,22 +1,12 @@
-import type { Write } from '../audit/write.js';
+import { fieldMatcher, globMatcher } from '../base/glob.js';
+import { byObject, byText } from '../base/memo.js';
+import { HARMLESS } from '../controllers/harmless.js';
 import { formatPath } from '../kubernetes/path.js';
-import { byObject, byText } from '../memo.js';
+import type { IgnoreRule } from '../model/ignore-rule.js';
+import type { Write } from '../model/write.js';
 import { type Change, toChange } from './change.js';
-import { HARMLESS } from './harmless.js';
 import { none } from './series.js';
-import type { IgnoreRule } from './settings.js';
 import type { Observation, Sight } from './view.js';
-
-function globSource(glob: string): string {
-  return glob.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '.*');
-}
-
-/** `*` matches any text, and nothing else is special. */
-export function globMatcher(glob: string): (text: string) => boolean {
-  if (!glob.includes('*')) return (text) => text === glob;
-  const pattern = new RegExp(`^${globSource(glob)}$`, 's');
-  return (text) => pattern.test(text);
-}
 
 const SELECTORS = {
   cluster: (write: Write): string => write.object.cluster,
@@ -51,11 +41,6 @@ function compile(rule: IgnoreRule): CompiledRule {
     coversField: rule.fields && fieldMatcher(rule.fields),
     withoutBodies: rule.withoutBodies === true,
   };
-}
-
-function fieldMatcher(globs: readonly string[]): (field: string) => boolean {
-  const pattern = new RegExp(`^(${globs.map(globSource).join('|')})($|[.[])`, 's');
-  return byText((field) => pattern.test(field));
 }
 
 function matches({ withoutBodies, selects }: CompiledRule, write: Write, sight: Sight | undefined): boolean {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import { byObject, byText } from '../base/memo.js';
 import type { FieldChange } from '../kubernetes/diff.js';
 import { differsOnlyInTimestamps, isEquivalent, isReordering } from '../kubernetes/equivalence.js';
 import { canonicalText, type Json, type JsonObject } from '../kubernetes/json.js';
 import type { FieldPath } from '../kubernetes/path.js';
 import { previewAgainst } from '../kubernetes/preview.js';
-import { byObject, byText } from '../memo.js';
 import { gaps, pushBounded, share } from './series.js';
 import type { Step } from './step.js';
 

@@ -1,6 +1,6 @@
-import type { Parent } from '../audit/write.js';
+import { DAY, HOUR } from '../base/time.js';
 import { type ObjectId, shardKey } from '../kubernetes/identity.js';
-import { DAY, HOUR } from '../time.js';
+import type { Parent } from '../model/write.js';
 import type { Episode } from './episode.js';
 import { keyOf } from './object-keys.js';
 import { none } from './series.js';

@@ -1,5 +1,5 @@
+import { byObject } from '../base/memo.js';
 import { programOf } from '../kubernetes/actor.js';
-import { byObject } from '../memo.js';
 import { type Step, type Writer, withoutPod } from './step.js';
 
 interface Controller {

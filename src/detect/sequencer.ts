@@ -1,6 +1,6 @@
-import type { Write } from '../audit/write.js';
+import { MINUTE, SECOND } from '../base/time.js';
 import { compareVersions, objectKey } from '../kubernetes/identity.js';
-import { MINUTE, SECOND } from '../time.js';
+import type { Write } from '../model/write.js';
 import { keyOf } from './object-keys.js';
 
 // How far the clocks of two API servers may disagree.

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../time.js';
+import { MINUTE, SECOND } from '../base/time.js';
 import type { Thresholds } from './settings.js';
 
 interface Timed {

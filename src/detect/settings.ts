@@ -1,28 +1,8 @@
 import * as z from 'zod';
+import { IgnoreRule } from '../model/ignore-rule.js';
 
 const Positive = z.number().positive();
 const Count = z.int().min(2);
-
-export const IgnoreRule = z
-  .strictObject({
-    name: z.string().min(1).describe('The name under which ignored writes are counted.'),
-    cluster: z.string().optional(),
-    group: z.string().optional().describe('The API group; "" is the core group.'),
-    resource: z.string().optional().describe('The lower-case plural, such as deployments.'),
-    namespace: z.string().optional(),
-    object: z.string().optional().describe("The object's name."),
-    manager: z.string().optional(),
-    username: z.string().optional(),
-    fields: z
-      .array(z.string().regex(/^[.[*]/, 'a field path starts with "."'))
-      .min(1)
-      .optional()
-      .describe('Ignore only changes at or below these paths.'),
-    withoutBodies: z.boolean().optional().describe('Ignore only writes that were logged without a body.'),
-  })
-  .refine((rule) => Object.keys(rule).length > 1, 'a rule with only a name would ignore everything')
-  .describe('Every given key must match. `*` matches any text.');
-export type IgnoreRule = z.infer<typeof IgnoreRule>;
 
 const RoundWindows = z.array(z.strictObject({ withinSeconds: Positive.max(86_400), rounds: Count.max(20) })).min(1);
 const RateWindows = z.array(z.strictObject({ forSeconds: Positive, perMinute: Positive.min(10) })).min(1);

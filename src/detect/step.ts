@@ -1,9 +1,9 @@
-import type { Verb, Write } from '../audit/write.js';
-import type { Party } from '../diagnose/situation.js';
-import type { Outcome } from '../incident/incident.js';
+import { byObject, intern } from '../base/memo.js';
 import { type Actor, controllerKey, type Owner, type WriteMode } from '../kubernetes/actor.js';
-import { byObject, intern } from '../memo.js';
-import type { EffectTally } from './effects.js';
+import type { EffectTally } from '../model/effects.js';
+import type { Outcome } from '../model/incident.js';
+import type { Party } from '../model/situation.js';
+import type { Verb, Write } from '../model/write.js';
 import { pushBounded, setBounded } from './series.js';
 import type { Observation, Sight } from './view.js';
 

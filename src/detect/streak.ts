@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../time.js';
+import { MINUTE, SECOND } from '../base/time.js';
 import { latestGaps, pushBounded } from './series.js';
 import type { Thresholds } from './settings.js';
 import type { Step } from './step.js';

@@ -1,4 +1,4 @@
-import { SECOND } from '../time.js';
+import { SECOND } from '../base/time.js';
 import { pushBounded } from './series.js';
 import type { Step, Writer } from './step.js';
 

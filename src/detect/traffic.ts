@@ -1,11 +1,9 @@
-import type { Write } from '../audit/write.js';
-import type { Stats } from '../incident/report.js';
+import { byObject, byText, intern } from '../base/memo.js';
+import { isoTime, SECOND } from '../base/time.js';
 import { resourceName } from '../kubernetes/identity.js';
-import { byObject, byText, intern } from '../memo.js';
-import { isoTime, SECOND } from '../time.js';
+import type { EngineStats, Stats } from '../model/report.js';
+import type { Write } from '../model/write.js';
 import type { Step, Writer } from './step.js';
-
-export type EngineStats = Omit<Stats, 'events' | 'writes' | 'skipped' | 'logBytes' | 'from' | 'to'>;
 
 const RATE_BUCKETS = 120;
 const TRACKED_NAMES = 2000;

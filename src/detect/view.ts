@@ -1,11 +1,10 @@
-import { isPartOfObject } from '../audit/to-write.js';
-import type { Write } from '../audit/write.js';
-import type { Outcome } from '../incident/incident.js';
 import { diff, type FieldChange } from '../kubernetes/diff.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';
-import { compareVersions } from '../kubernetes/identity.js';
+import { compareVersions, isPartOfObject } from '../kubernetes/identity.js';
 import { dig, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
 import { applyPatch } from '../kubernetes/patch.js';
+import type { Outcome } from '../model/incident.js';
+import type { Write } from '../model/write.js';
 import { none } from './series.js';
 
 /** What the log has shown of an object so far. */

@@ -1,4 +1,4 @@
-import type { Report, Stats } from '../incident/report.js';
+import type { Report, Stats } from '../model/report.js';
 
 const NAMED_RESOURCES = 3;
 const RULED_RESOURCES = 10;

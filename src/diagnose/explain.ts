@@ -1,11 +1,11 @@
-import type { Fix, Kind } from '../incident/incident.js';
-import { upgrades } from './known-bugs.js';
-import { capitalize } from './phrases.js';
-import { toScene } from './scene.js';
-import type { Situation } from './situation.js';
+import { upgrades } from '../controllers/known-bugs.js';
+import { capitalize } from '../controllers/phrases.js';
+import { toScene } from '../controllers/scene.js';
+import type { Fix, Kind } from '../model/incident.js';
+import type { Situation } from '../model/situation.js';
 import { CAUSES, KINDS } from './wording/index.js';
 
-export { nameActor, nameActors } from './names.js';
+export { nameActor, nameActors } from '../controllers/names.js';
 
 export interface Explanation {
   summary: string;

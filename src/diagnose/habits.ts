@@ -1,6 +1,6 @@
 import { ABSENT, type FieldEvidence } from '../detect/move.js';
 import { isWriteOf, type Writer } from '../detect/step.js';
-import type { Party } from './situation.js';
+import type { Party } from '../model/situation.js';
 
 /** The writer as a party, with what it does to the field. That decides which side a fix addresses, and how. */
 export function withHabits(writer: Writer, field: FieldEvidence | undefined): Party {

@@ -1,13 +1,13 @@
-import { describeEffects } from '../detect/effects.js';
+import { DAY, isoTime, SECOND } from '../base/time.js';
 import { type Episode, isState } from '../detect/episode.js';
 import { notesOf } from '../detect/finding.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
-import { groupId } from '../incident/ids.js';
-import type { Evidence, Incident, IncidentActor, Load } from '../incident/incident.js';
 import type { ObjectId } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
-import { DAY, isoTime, SECOND } from '../time.js';
+import { describeEffects } from '../model/effects.js';
+import { groupId } from '../model/ids.js';
+import type { Evidence, Incident, IncidentActor, Load } from '../model/incident.js';
 import { findCause } from './causes/index.js';
 import { explain, nameActors } from './explain.js';
 import { withHabits } from './habits.js';

@@ -1,5 +1,5 @@
 import type { Episode } from '../detect/episode.js';
-import type { Load, Severity } from '../incident/incident.js';
+import type { Load, Severity } from '../model/incident.js';
 
 const CRITICAL = {
   pods: 10,

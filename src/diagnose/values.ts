@@ -1,7 +1,7 @@
 import type { FieldEvidence, Move } from '../detect/move.js';
 import { countBy } from '../detect/series.js';
 import type { Step } from '../detect/step.js';
-import type { FieldValue } from '../incident/incident.js';
+import type { FieldValue } from '../model/incident.js';
 
 const LETTERS = 'ABCD';
 const EVER_NEW = '*';

@@ -1,15 +1,16 @@
-import { loadHashKey } from '../audit/hash-key.js';
-import type { Write } from '../audit/write.js';
-import { Engine } from '../detect/engine.js';
+import { isoTime } from '../base/time.js';
+import { readTimeline } from '../batch/timeline.js';
+import { nameActors } from '../controllers/names.js';
+import type { Engine } from '../detect/engine.js';
 import { Sequencer } from '../detect/sequencer.js';
 import type { DetectionSettings } from '../detect/settings.js';
-import { nameActors } from '../diagnose/names.js';
-import { worstFirst } from '../incident/group.js';
+import { createEngine } from '../diagnose/engine.js';
+import { loadHashKey } from '../ingest/audit/hash-key.js';
+import type { IntakeCounts, IntakeOptions } from '../ingest/intake.js';
 import { type ObjectId, objectKey, shardKey } from '../kubernetes/identity.js';
-import type { IntakeCounts, IntakeOptions } from '../pipeline/intake.js';
-import { readTimeline } from '../pipeline/timeline.js';
+import { worstFirst } from '../model/group.js';
+import type { Write } from '../model/write.js';
 import type { BatchSource } from '../sources/batch.js';
-import { isoTime } from '../time.js';
 import { Family } from './family.js';
 import { Cast, countFields, countOutcomes, foldFutile, History } from './history.js';
 import { findObject, type ObjectQuery } from './object-query.js';
@@ -59,7 +60,7 @@ class Inquiry {
     this.#owners = owners.map((owner) => new History(owner, this.#cast));
     this.#histories = new Map([this.#subject, ...this.#owners].map((history) => [objectKey(history.object), history]));
     this.#shards = new Set([object, ...owners].map(shardKey));
-    this.#engine = new Engine(settings);
+    this.#engine = createEngine(settings);
   }
 
   push(write: Write): void {

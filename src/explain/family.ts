@@ -1,6 +1,6 @@
-import { readParents } from '../audit/parents.js';
-import type { Write } from '../audit/write.js';
+import { readParents } from '../ingest/audit/parents.js';
 import { type ObjectId, objectKey } from '../kubernetes/identity.js';
+import type { Write } from '../model/write.js';
 
 /** How controllers name their children, for a log that shows no owner references. */
 const NAMING = [

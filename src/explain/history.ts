@@ -1,11 +1,11 @@
-import type { Rejection, Write } from '../audit/write.js';
+import { isoTime } from '../base/time.js';
 import { type ObjectView, observe } from '../detect/view.js';
-import type { Outcome } from '../incident/incident.js';
 import { type Actor, controllerKey } from '../kubernetes/actor.js';
 import type { ObjectId } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
 import { previewAgainst } from '../kubernetes/preview.js';
-import { isoTime } from '../time.js';
+import type { Outcome } from '../model/incident.js';
+import type { Rejection, Write } from '../model/write.js';
 import type { Entry, Story } from './story.js';
 
 /** Everyone who wrote to the objects of a story. The pods of one controller count as one. */

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
+import { resourceOfShortName } from '../controllers/short-names.js';
 import { type ObjectId, resourceName, resourceOfKind } from '../kubernetes/identity.js';
-import { resourceOfShortName } from '../kubernetes/short-names.js';
 import { safeText } from '../report/terminal.js';
 
 /** An object as a user names it. */

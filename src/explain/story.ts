@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Incident, IncidentActor, IncidentObject, Outcome } from '../incident/incident.js';
-import { Stats } from '../incident/report.js';
+import { Incident, IncidentActor, IncidentObject, Outcome } from '../model/incident.js';
+import { Stats } from '../model/report.js';
 
 const Count = z.int().nonnegative();
 const ActorIndex = Count.describe('A position in `actors`.');

@@ -1,13 +1,13 @@
-import { listOf } from '../diagnose/phrases.js';
-import type { Incident, Outcome } from '../incident/incident.js';
+import { formatCount, formatTime, formatTimeRange, plural } from '../base/numbers.js';
+import { formatDuration } from '../base/time.js';
+import { listOf } from '../controllers/phrases.js';
 import { describeObject, objectKey } from '../kubernetes/identity.js';
 import { isWithin } from '../kubernetes/path.js';
-import { formatCount, formatTime, formatTimeRange, plural } from '../report/numbers.js';
+import type { Incident, Outcome } from '../model/incident.js';
 import { safeCopy, type TerminalOptions } from '../report/terminal.js';
 import { skippedRows } from '../report/text/coverage.js';
 import { verdict } from '../report/text/diagnosis.js';
 import { fold, hang, Layout, spaced } from '../report/text/layout.js';
-import { formatDuration } from '../time.js';
 import { isFutile } from './history.js';
 import { queryFor } from './object-query.js';
 import type { Change, Entry, Story, Trigger } from './story.js';

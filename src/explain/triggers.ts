@@ -1,6 +1,6 @@
+import { MINUTE } from '../base/time.js';
 import { type Actor, builtInController, isAutoscaler } from '../kubernetes/actor.js';
 import { isWithin } from '../kubernetes/path.js';
-import { MINUTE } from '../time.js';
 import { type History, isFutile } from './history.js';
 import type { Entry, Trigger } from './story.js';
 

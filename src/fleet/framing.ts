@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { membersOf, parseJson } from '../kubernetes/json.js';
 import { MAX_VALUE_BYTES, type Page } from './broker.js';
 import { MESSAGE_VERSION, type ToCollector, type ToDetector } from './messages.js';

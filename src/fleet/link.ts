@@ -1,13 +1,13 @@
 import { once } from 'node:events';
-import { UsageError } from '../errors.js';
-import { supervise } from '../pipeline/live/supervisor.js';
-import { firstAttempts, type TailOptions } from '../pipeline/live/tail.js';
-import { KafkaRefusal } from '../sources/kafka/client.js';
+import { UsageError } from '../base/errors.js';
+import { SECOND } from '../base/time.js';
+import { KafkaRefusal } from '../kafka/client.js';
+import type { FleetSettings } from '../live/fleet-settings.js';
+import { supervise } from '../live/supervisor.js';
+import { firstAttempts, type TailOptions } from '../live/tail.js';
 import { rest } from '../sources/live.js';
-import { SECOND } from '../time.js';
 import type { FleetBroker } from './broker.js';
 import { connectFleet } from './kafkajs/client.js';
-import type { FleetSettings } from './settings.js';
 
 const PARTING_PATIENCE = 10 * SECOND;
 

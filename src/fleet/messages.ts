@@ -1,8 +1,8 @@
 // What the roles tell each other. Topics outlive releases: raise the version on any change that is not an addition.
 import * as z from 'zod';
-import type { Write } from '../audit/write.js';
 import type { Traffic } from '../detect/traffic.js';
-import { IncidentObject } from '../incident/incident.js';
+import { IncidentObject } from '../model/incident.js';
+import type { Write } from '../model/write.js';
 import { SOURCE_STATES, type SourceStatus } from '../store/sources.js';
 
 export const MESSAGE_VERSION = 1;

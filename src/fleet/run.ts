@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../base/errors.js';
 import { DetectionSettings } from '../detect/settings.js';
-import { UsageError } from '../errors.js';
-import type { TailOptions } from '../pipeline/live/tail.js';
+import type { FleetSettings } from '../live/fleet-settings.js';
+import type { TailOptions } from '../live/tail.js';
 import { runCollector } from './collector/collector.js';
 import { Detector } from './detector/detector.js';
 import { runReader } from './reader/reader.js';
-import type { FleetSettings } from './settings.js';
 
 /** A setting on the wrong role would be ignored, and its owner would wait for alerts that never come. */
 function refuseMisplaced({ role }: FleetSettings, { settings, start }: TailOptions): void {

@@ -1,4 +1,4 @@
-import { byObject, byText } from '../memo.js';
+import { byObject, byText } from '../base/memo.js';
 
 /** The deployment tool's unit that an object belongs to. */
 export interface Owner {

@@ -1,4 +1,4 @@
-import { byText } from '../memo.js';
+import { byText } from '../base/memo.js';
 
 /** An object, whatever its API version and UID. `group` and `namespace` are empty when there is none. */
 export interface ObjectId {
@@ -44,4 +44,11 @@ export const resourceOfKind = byText((kind): string => {
 /** Orders resource versions, which are integers of any length. */
 export function compareVersions(a: string, b: string): number {
   return a.length - b.length || (a < b ? -1 : Number(a > b));
+}
+
+// Other subresources (`binding`, `token`, `eviction`, `exec`, `proxy`) take and return something else.
+const PARTS_OF_THE_OBJECT = new Set(['', 'status', 'scale', 'finalize', 'approval', 'resize', 'ephemeralcontainers']);
+
+export function isPartOfObject(subresource: string): boolean {
+  return PARTS_OF_THE_OBJECT.has(subresource);
 }

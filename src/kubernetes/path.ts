@@ -1,4 +1,4 @@
-import { byText } from '../memo.js';
+import { byText } from '../base/memo.js';
 import { child, type Json } from './json.js';
 
 /** The item of a list whose `key` has this value, as in `containers[name=app]`. */

@@ -1,4 +1,4 @@
-import type { Evidence, Incident, Outcome } from '../incident/incident.js';
+import type { Evidence, Incident, Outcome } from '../model/incident.js';
 
 /** The engine keeps 8 first writes to 32 latest, and the store keeps that proportion when it merges. */
 const SHARE_OF_FIRST_WRITES = 1 / 5;

@@ -1,4 +1,4 @@
-import type { Stats } from '../incident/report.js';
+import type { Stats } from '../model/report.js';
 
 /** Then a report without incidents must not read as a clean bill of health. */
 export function examinedNothing(stats: Pick<Stats, 'storedWrites' | 'bodies'> | undefined): boolean {

@@ -1,9 +1,9 @@
-import { groupIncidents } from '../incident/group.js';
-import type { Incident } from '../incident/incident.js';
-import type { Report } from '../incident/report.js';
+import { plural } from '../base/numbers.js';
 import { describeObject } from '../kubernetes/identity.js';
+import { groupIncidents } from '../model/group.js';
+import type { Incident } from '../model/incident.js';
+import type { Report } from '../model/report.js';
 import { examinedNothing } from './examined.js';
-import { plural } from './numbers.js';
 import { safeCopy, type TerminalOptions } from './terminal.js';
 import { coverageLines, readSentence } from './text/coverage.js';
 import { groupLines } from './text/group.js';

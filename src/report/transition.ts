@@ -1,5 +1,5 @@
 import { describeObject } from '../kubernetes/identity.js';
-import type { Transition } from '../pipeline/live/transitions.js';
+import type { Transition } from '../model/incident.js';
 import { safeText } from './terminal.js';
 
 /** What `tail` prints for each piece of news, by `--format`. */

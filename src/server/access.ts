@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
 import { HTTPException } from 'hono/http-exception';
-import { UsageError } from '../errors.js';
-import { isLoopback } from '../pipeline/listen-address.js';
+import { UsageError } from '../base/errors.js';
+import { isLoopback } from '../base/listen-address.js';
 
 export const TOKEN_VARIABLE = 'KUBEFLAP_SERVE_TOKEN';
 const TOKEN = /^[\w.~+/-]{16,}=*$/;

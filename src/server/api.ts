@@ -1,9 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { Matcher } from '../alerts/matcher.js';
-import { UsageError } from '../errors.js';
-import { Diagnosis, type Incident, Kind, Severity } from '../incident/incident.js';
+import { UsageError } from '../base/errors.js';
+import { DAY, SECOND } from '../base/time.js';
+import { Matcher } from '../model/alerts/matcher.js';
+import { Diagnosis, type Incident, Kind, Severity } from '../model/incident.js';
 import { applyFilter } from '../report/html/filter.js';
 import type { Database } from '../store/database.js';
 import { getIncident } from '../store/incidents.js';
@@ -17,7 +18,6 @@ import {
   unacknowledge,
 } from '../store/muting.js';
 import { listSources } from '../store/sources.js';
-import { DAY, SECOND } from '../time.js';
 
 const ListQuery = z.strictObject({
   severity: Severity.optional(),

@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { type Asset, readAsset } from '../report/html/assets.js';
 import { pageData } from '../report/html/page-data.js';
 import type { Database } from '../store/database.js';

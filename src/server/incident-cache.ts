@@ -1,4 +1,4 @@
-import type { Incident } from '../incident/incident.js';
+import type { Incident } from '../model/incident.js';
 import type { Database } from '../store/database.js';
 import { listIncidents } from '../store/incidents.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { listen } from '../pipeline/listen-address.js';
+import { listen } from '../base/listen-address.js';
 import { addressOf } from './access.js';
 
 export interface Listener {

@@ -1,7 +1,7 @@
-import { formatMatcher } from '../alerts/matcher.js';
-import type { Acknowledgement, Silence } from '../alerts/muting.js';
 import { describeBlindSpots } from '../diagnose/blind-spots.js';
-import type { Incident } from '../incident/incident.js';
+import { formatMatcher } from '../model/alerts/matcher.js';
+import type { Acknowledgement, Silence } from '../model/alerts/muting.js';
+import type { Incident } from '../model/incident.js';
 import { type Detail, detailOf, type Overview, overviewOf, type Route } from '../report/html/views.js';
 import type { Database } from '../store/database.js';
 import { getIncident } from '../store/incidents.js';

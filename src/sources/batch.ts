@@ -1,4 +1,4 @@
-import type { AuditRecord } from '../audit/record.js';
+import type { AuditRecord } from '../ingest/audit/record.js';
 import type { LogFile } from './find-files.js';
 
 /** By path, what is still to be read of the files that a sink took over. */

@@ -1,4 +1,4 @@
-import type { DecodedRecord } from '../formats/sink.js';
+import type { DecodedRecord } from '../ingest/formats/sink.js';
 
 /** Keeps apart clusters that have one name in different accounts, resource groups or projects. */
 export class ClusterNames {

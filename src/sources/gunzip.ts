@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
-import { isGzip } from '../formats/gzip.js';
-import { MAX_GZIP_LAYERS } from '../formats/limits.js';
+import { isGzip } from '../ingest/formats/gzip.js';
+import { MAX_GZIP_LAYERS } from '../ingest/formats/limits.js';
 
 /** Reads ahead at least `bytes`, and returns them with a stream that still starts at the beginning. */
 export async function peek(chunks: AsyncIterable<Buffer>, bytes: number): Promise<[Buffer, AsyncIterable<Buffer>]> {

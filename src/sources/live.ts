@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { Origin } from '../formats/sink.js';
+import type { Origin } from '../ingest/formats/sink.js';
 import type { SourceStatus } from '../store/sources.js';
 import type { Cursor } from './cursor.js';
 

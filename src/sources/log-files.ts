@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import { UsageError } from '../errors.js';
-import type { DateOrder } from '../formats/dates.js';
-import { LogDecoder } from '../formats/decoder.js';
-import { looksLike, mentionsEvents } from '../formats/looks-like.js';
-import { type RecordSink, SKIP_REASONS, type SkipReason } from '../formats/sink.js';
+import { UsageError } from '../base/errors.js';
+import type { DateOrder } from '../ingest/formats/dates.js';
+import { LogDecoder } from '../ingest/formats/decoder.js';
+import { looksLike, mentionsEvents } from '../ingest/formats/looks-like.js';
+import { type RecordSink, SKIP_REASONS, type SkipReason } from '../ingest/formats/sink.js';
 import type { BatchSink, BatchSource } from './batch.js';
 import { ClusterNames } from './cluster-names.js';
 import { explainFileError, findFiles, STANDARD_INPUT } from './find-files.js';

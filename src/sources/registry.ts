@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { EksSettings } from './eks/settings.js';
 import { FileSettings } from './file/settings.js';
 import { eventHubAsKafka } from './kafka/event-hubs.js';

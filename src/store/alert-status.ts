@@ -1,5 +1,5 @@
-import type { Acknowledgement, Silence } from '../alerts/muting.js';
-import type { Incident } from '../incident/incident.js';
+import type { Acknowledgement, Silence } from '../model/alerts/muting.js';
+import type { Incident } from '../model/incident.js';
 import type { Database } from './database.js';
 import { loadMuting, mutingOf } from './muting.js';
 import { type Delivery, Outbox } from './outbox.js';

@@ -1,5 +1,5 @@
-import type { GroupAlert, SourceAlert } from '../alerts/alert.js';
-import type { Incident } from '../incident/incident.js';
+import type { GroupAlert, SourceAlert } from '../model/alerts/alert.js';
+import type { Incident } from '../model/incident.js';
 import { type Database, prepared } from './database.js';
 
 interface Subjects {

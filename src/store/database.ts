@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 import { migrations } from './migrations/index.js';
 
 export type Database = Sqlite.Database;

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.js';
-import { worstFirst } from '../incident/group.js';
-import { type Incident, type Kind, Severity, severityRank } from '../incident/incident.js';
+import { UsageError } from '../base/errors.js';
+import { worstFirst } from '../model/group.js';
+import { type Incident, type Kind, Severity, severityRank } from '../model/incident.js';
 import { type Database, prepared } from './database.js';
 
 export { applyUpdates, type StoreChanges, saveIncidents } from './sightings.js';

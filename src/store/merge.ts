@@ -1,6 +1,6 @@
-import { type Effect, type Evidence, type Incident, type Load, severityRank } from '../incident/incident.js';
-import { recount } from '../report/effects.js';
-import { isoTime, SECOND } from '../time.js';
+import { isoTime, SECOND } from '../base/time.js';
+import { recount } from '../model/effects.js';
+import { type Effect, type Evidence, type Incident, type Load, severityRank } from '../model/incident.js';
 import { isSameActor } from './same-episode.js';
 
 const MAX_BUCKETS = 60;

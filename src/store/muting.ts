@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { type Matcher, matchesIncident } from '../alerts/matcher.js';
-import { type Acknowledgement, isAcknowledged, type Muting, type Silence } from '../alerts/muting.js';
-import { UsageError } from '../errors.js';
-import type { Incident } from '../incident/incident.js';
-import { isoTime } from '../time.js';
+import { UsageError } from '../base/errors.js';
+import { isoTime } from '../base/time.js';
+import { type Matcher, matchesIncident } from '../model/alerts/matcher.js';
+import { type Acknowledgement, isAcknowledged, type Muting, type Silence } from '../model/alerts/muting.js';
+import type { Incident } from '../model/incident.js';
 import { type Database, inTransaction, prepared } from './database.js';
 import { findIncident } from './incidents.js';
 

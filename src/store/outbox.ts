@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Notification, NotificationType } from '../alerts/notification.js';
-import type { SendResult } from '../alerts/send.js';
-import { isoTime, MINUTE } from '../time.js';
+import { isoTime, MINUTE } from '../base/time.js';
+import type { Notification, NotificationType, SendResult } from '../model/alerts/notification.js';
 import { type Database, prepared } from './database.js';
 
 export interface OutboxEntry {

@@ -1,6 +1,6 @@
-import type { Incident, IncidentActor, Kind } from '../incident/incident.js';
+import { MINUTE, SECOND } from '../base/time.js';
 import { isWithin } from '../kubernetes/path.js';
-import { MINUTE, SECOND } from '../time.js';
+import type { Incident, IncidentActor, Kind } from '../model/incident.js';
 
 /** More evidence can turn one of these into another. */
 const REWRITES = new Set<Kind>(['ping-pong', 'flapping', 'hot-loop']);

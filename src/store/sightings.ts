@@ -1,5 +1,4 @@
-import type { IncidentUpdates } from '../detect/engine.js';
-import type { Incident } from '../incident/incident.js';
+import type { Incident, IncidentUpdates } from '../model/incident.js';
 import { type Database, inTransaction, prepared } from './database.js';
 import { mergeSightings } from './merge.js';
 import { isSameEpisode, overlapInTime } from './same-episode.js';

@@ -1,4 +1,4 @@
-import { MINUTE } from '../time.js';
+import { MINUTE } from '../base/time.js';
 import { type Database, prepared } from './database.js';
 
 /**

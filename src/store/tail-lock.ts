@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../base/errors.js';
 
 /**
  * Claims an existing database for one `tail`, and returns the way to give it up. The claim is an open transaction on

@@ -1,4 +1,4 @@
-import type { EngineStats } from '../detect/engine.js';
+import type { EngineStats } from '../model/report.js';
 import { readCheckpoint, writeCheckpoint } from './checkpoint.js';
 import type { Database } from './database.js';
 

@@ -1,7 +1,7 @@
-import type { Incident } from '../incident/incident.js';
+import { formatTime } from '../base/numbers.js';
+import { isoTime } from '../base/time.js';
 import type { ObjectId } from '../kubernetes/identity.js';
-import { formatTime } from '../report/numbers.js';
-import { isoTime } from '../time.js';
+import type { Incident } from '../model/incident.js';
 
 /** `2026-03-02 09:00:05`, in UTC like the log, so that two people read the same thing. */
 export function dateTime(time: string | number): string {

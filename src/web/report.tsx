@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Report } from '../incident/report.js';
+import { formatTimeRange } from '../base/numbers.js';
+import type { Report } from '../model/report.js';
 import { detailOf, overviewOf } from '../report/html/views.js';
-import { formatTimeRange } from '../report/numbers.js';
 import { IncidentPage } from './incident/page.js';
 import { OverviewPage } from './overview/page.js';
 import { mount, Shell } from './parts/shell.js';

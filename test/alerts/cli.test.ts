@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, it } from 'vitest';
-import { Notification } from '../../src/alerts/notification.js';
+import { Notification } from '../../src/model/alerts/notification.js';
 import { withDatabase } from '../../src/store/database.js';
 import { saveIncidents } from '../../src/store/incidents.js';
 import { runCli, tempDir } from '../support/cli.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Notification } from '../../src/alerts/notification.js';
+import { Notification } from '../../src/model/alerts/notification.js';
 import { saveIncidents } from '../../src/store/incidents.js';
 import { acknowledge, addSilence, removeSilence, unacknowledge } from '../../src/store/muting.js';
 import { saveSources } from '../../src/store/sources.js';

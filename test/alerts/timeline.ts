@@ -1,10 +1,10 @@
 // Drives the decisions against a real database with a clock of its own. Nothing is sent.
 import { onTestFinished } from 'vitest';
 import { decide } from '../../src/alerts/decide.js';
-import type { Notification } from '../../src/alerts/notification.js';
 import { toDestination } from '../../src/alerts/receivers/index.js';
 import { AlertSettings } from '../../src/alerts/settings.js';
-import type { Incident } from '../../src/incident/incident.js';
+import type { Notification } from '../../src/model/alerts/notification.js';
+import type { Incident } from '../../src/model/incident.js';
 import { openMemoryDatabase } from '../../src/store/database.js';
 import { applyUpdates } from '../../src/store/incidents.js';
 import { Outbox } from '../../src/store/outbox.js';

@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Report } from '../../src/incident/report.js';
+import { Report } from '../../src/model/report.js';
 import { withDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
 import { CLI, runCli, tempDir } from '../support/cli.js';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Report } from '../../src/incident/report.js';
+import { Report } from '../../src/model/report.js';
 import { withDatabase } from '../../src/store/database.js';
 import { DEFAULT_DATABASE_PATH } from '../../src/store/default-path.js';
 import { saveIncidents } from '../../src/store/incidents.js';

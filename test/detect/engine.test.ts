@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Engine } from '../../src/detect/engine.js';
 import { DetectionSettings } from '../../src/detect/settings.js';
-import { worstFirst } from '../../src/incident/group.js';
+import { createEngine } from '../../src/diagnose/engine.js';
+import { worstFirst } from '../../src/model/group.js';
 import { detect, writesOf } from '../support/detect.js';
 import { atLevel, controller, kubectl, object, play } from '../support/log.js';
 import { annotated, configMap } from '../support/objects.js';
@@ -38,7 +38,7 @@ describe('the same events give the same incidents', () => {
       fc.property(anyFight, fc.integer({ min: 2, max: 40 }), (events, stops) => {
         const saved = new Map();
         const stored = new Map();
-        let engine = new Engine(settings);
+        let engine = createEngine(settings);
         const commit = () => {
           const { incidents, withdrawn } = engine.takeUpdates();
           for (const incident of incidents) stored.set(incident.id, incident);
@@ -52,7 +52,7 @@ describe('the same events give the same incidents', () => {
           engine.push(JSON.parse(JSON.stringify(write)));
           if (i % Math.ceil(writes.length / stops) > 0) continue;
           commit();
-          if (i % 3 > 0) engine = new Engine(settings, saved);
+          if (i % 3 > 0) engine = createEngine(settings, saved);
         }
         engine.flush();
         commit();
@@ -66,7 +66,7 @@ describe('the same events give the same incidents', () => {
 
   test('whether or not equal parts of the writes are one object', () => {
     const incidentsOf = (writes) => {
-      const engine = new Engine(settings);
+      const engine = createEngine(settings);
       for (const write of writes) engine.push(write);
       engine.flush();
       return engine.takeUpdates().incidents;
@@ -86,10 +86,10 @@ describe('the same events give the same incidents', () => {
   test('with notes that were saved before they were first read', () => {
     const blind = FIGHTS.filter(({ withoutBodies }) => withoutBodies);
     for (const events of blind.map((fight) => atLevel('Metadata', play(fight.play)))) {
-      const engine = new Engine(settings);
+      const engine = createEngine(settings);
       for (const write of writesOf(events)) engine.push(write);
       engine.flush();
-      const restored = new Engine(settings, engine.takeCheckpoint());
+      const restored = createEngine(settings, engine.takeCheckpoint());
       expect(restored.takeUpdates().incidents).toEqual(detect(events).incidents);
     }
   });
@@ -116,7 +116,7 @@ describe('the same events give the same incidents', () => {
 });
 
 test('state from a newer release is refused', () => {
-  expect(() => new Engine(settings, [['engine', '2:AAAA']])).toThrow(/newer kubeflap/);
+  expect(() => createEngine(settings, [['engine', '2:AAAA']])).toThrow(/newer kubeflap/);
 });
 
 describe('an incident', () => {

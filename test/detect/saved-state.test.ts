@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Engine } from '../../src/detect/engine.js';
 import { DetectionSettings } from '../../src/detect/settings.js';
+import { createEngine } from '../../src/diagnose/engine.js';
 import { verdictOf } from '../support/detect.js';
 
 // Never regenerate this file: it is what users have stored. Each case is a fight with the checkpoint that format 1
@@ -10,7 +10,7 @@ import { verdictOf } from '../support/detect.js';
 const cases = JSON.parse(gunzipSync(readFileSync('test/fixtures/store/engine-state-1.json.gz')).toString());
 
 test.each(cases)('state in format 1 carries on: $title', ({ checkpoint, writes, expected }) => {
-  const engine = new Engine(DetectionSettings.parse({}), checkpoint);
+  const engine = createEngine(DetectionSettings.parse({}), checkpoint);
   for (const write of writes) engine.push(write);
   engine.flush();
   const { incidents } = engine.takeUpdates();

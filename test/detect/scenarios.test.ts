@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Report } from '../../src/incident/report.js';
+import { Report } from '../../src/model/report.js';
 import { detect, verdictOf } from '../support/detect.js';
 import { atLevel, play } from '../support/log.js';
 import { FIGHTS } from './fights.js';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { describeEffects } from '../../src/detect/effects.js';
 import { toMove } from '../../src/detect/move.js';
 import { keyOf } from '../../src/detect/object-keys.js';
 import { Sequencer } from '../../src/detect/sequencer.js';
 import { median, mergeByTime } from '../../src/detect/series.js';
 import { objectKey } from '../../src/kubernetes/identity.js';
 import { previewAgainst } from '../../src/kubernetes/preview.js';
+import { describeEffects } from '../../src/model/effects.js';
 
 const check = (...property) => fc.assert(fc.property(...property), { seed: 20_261_225, numRuns: 200 });
 const word = fc.constantFrom('', 'a', 'b');

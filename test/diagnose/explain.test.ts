@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { explain } from '../../src/diagnose/explain.js';
 import { CAUSES } from '../../src/diagnose/wording/index.js';
-import { Fix, Kind } from '../../src/incident/incident.js';
 import { formatSealed } from '../../src/kubernetes/sealed.js';
+import { Fix, Kind } from '../../src/model/incident.js';
 import { builtIn, controller } from '../support/log.js';
 import { PARTIES, party, situation } from '../support/situations.js';
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Alerting } from '../../src/alerts/alerting.js';
 import { AlertSettings, withWebhook } from '../../src/alerts/settings.js';
+import { isoTime, MINUTE } from '../../src/base/time.js';
 import { encodeMessage } from '../../src/fleet/framing.js';
-import { isoTime, MINUTE } from '../../src/time.js';
 import { startReceiver } from '../support/receiver.js';
 import { Simulation } from './simulation.js';
 

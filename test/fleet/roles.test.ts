@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { runFleetRole } from '../../src/fleet/run.js';
-import { PipelineSettings } from '../../src/pipeline/settings.js';
+import { PipelineSettings } from '../../src/live/settings.js';
 
 const sources = [{ type: 'file', path: 'audit.log' }];
 const alerts = { receivers: [{ type: 'webhook', url: { env: 'ALERT_URL' } }] };

@@ -1,14 +1,15 @@
 // A fleet's three roles without a broker: each topic is an array for each partition.
-import { Engine } from '../../src/detect/engine.js';
+
 import { DetectionSettings } from '../../src/detect/settings.js';
+import { createEngine } from '../../src/diagnose/engine.js';
 import { Collection } from '../../src/fleet/collector/collection.js';
 import { DetectorPartition } from '../../src/fleet/detector/partition.js';
 import { SavedState } from '../../src/fleet/detector/saved-state.js';
 import { Relay } from '../../src/fleet/reader/relay.js';
-import { FleetSettings } from '../../src/fleet/settings.js';
-import { worstFirst } from '../../src/incident/group.js';
-import { IncidentKeeper } from '../../src/pipeline/live/incident-keeper.js';
-import { PipelineSettings } from '../../src/pipeline/settings.js';
+import { FleetSettings } from '../../src/live/fleet-settings.js';
+import { IncidentKeeper } from '../../src/live/incident-keeper.js';
+import { PipelineSettings } from '../../src/live/settings.js';
+import { worstFirst } from '../../src/model/group.js';
 import { openMemoryDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
 
@@ -37,7 +38,7 @@ export class Topic {
 }
 
 export function batchOf(writes) {
-  const engine = new Engine(detection);
+  const engine = createEngine(detection);
   for (const write of writes) engine.push(write);
   engine.flush();
   return { incidents: engine.takeUpdates().incidents.sort(worstFirst), stats: engine.stats() };

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connectFleet } from '../../src/fleet/kafkajs/client.js';
-import { FleetSettings } from '../../src/fleet/settings.js';
+import { FleetSettings } from '../../src/live/fleet-settings.js';
 import { listSources } from '../../src/store/sources.js';
 import { loadTraffic } from '../../src/store/traffic.js';
 import { duel } from '../detect/fights.js';

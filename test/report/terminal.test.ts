@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatBytes, formatMoney, formatShare, formatTimeRange, plural } from '../../src/report/numbers.js';
+import { formatBytes, formatMoney, formatShare, formatTimeRange, plural } from '../../src/base/numbers.js';
 import { renderJson, safeLines, safeText, terminalOptions } from '../../src/report/terminal.js';
 
 test.each([

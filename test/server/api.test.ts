@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Report } from '../../src/incident/report.js';
+import { Report } from '../../src/model/report.js';
 import { saveIncidents } from '../../src/store/incidents.js';
 import { loadMuting } from '../../src/store/muting.js';
 import { aggregatedRoles, incident } from '../support/incidents.js';

@@ -2,8 +2,8 @@ import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/errors.js';
-import { Incident } from '../../src/incident/incident.js';
+import { UsageError } from '../../src/base/errors.js';
+import { Incident } from '../../src/model/incident.js';
 import { renderIncident } from '../../src/report/text.js';
 import { openDatabase, withDatabase } from '../../src/store/database.js';
 import { listIncidents, saveIncidents } from '../../src/store/incidents.js';

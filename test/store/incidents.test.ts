@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Incident } from '../../src/incident/incident.js';
+import { Incident } from '../../src/model/incident.js';
 import { openDatabase } from '../../src/store/database.js';
 import { applyUpdates, findIncident, getIncident, listIncidents, saveIncidents } from '../../src/store/incidents.js';
 import { mergeSightings } from '../../src/store/merge.js';

@@ -1,8 +1,8 @@
-import { compareWrites } from '../../src/audit/write.js';
-import { Engine } from '../../src/detect/engine.js';
+import { buildReport } from '../../src/batch/report.js';
 import { DetectionSettings } from '../../src/detect/settings.js';
-import { Intake } from '../../src/pipeline/intake.js';
-import { buildReport } from '../../src/pipeline/report.js';
+import { createEngine } from '../../src/diagnose/engine.js';
+import { Intake } from '../../src/ingest/intake.js';
+import { compareWrites } from '../../src/model/write.js';
 
 const hashKey = Buffer.from('a key for tests');
 
@@ -22,7 +22,7 @@ function frozen(value) {
 /** The report for these audit events, without files or a process. An event may name its `cluster`. */
 export function detect(events, settings = {}, options = {}) {
   const intake = new Intake({ hashKey });
-  const engine = new Engine(DetectionSettings.parse(settings));
+  const engine = createEngine(DetectionSettings.parse(settings));
   for (const write of writesOf(events, intake)) engine.push(write);
   engine.flush();
   return buildReport({

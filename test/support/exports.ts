@@ -1,7 +1,7 @@
 // Renders audit events as each platform's tools export them, following the vendors' documentation.
 import { gzipSync } from 'node:zlib';
 import { stringify as yaml } from 'yaml';
-import { LogDecoder } from '../../src/formats/decoder.js';
+import { LogDecoder } from '../../src/ingest/formats/decoder.js';
 import { controller, jsonLines, object, play } from './log.js';
 
 const json = JSON.stringify;

@@ -1,8 +1,8 @@
 // Incidents and reports for the tests of what stores, shows or sends them.
 import { createHash } from 'node:crypto';
-import { groupIncidents, worstFirst } from '../../src/incident/group.js';
-import type { Incident } from '../../src/incident/incident.js';
-import type { Report } from '../../src/incident/report.js';
+import { groupIncidents, worstFirst } from '../../src/model/group.js';
+import type { Incident } from '../../src/model/incident.js';
+import type { Report } from '../../src/model/report.js';
 import { START } from './log.js';
 
 type Overrides = Partial<Omit<Incident, 'object'>> & {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { Secret } from '../../pipeline/secret.js';
-import { isoTime, MINUTE } from '../../time.js';
+import { Secret } from '../../base/secret.js';
+import { isoTime, MINUTE } from '../../base/time.js';
+import type { Notification } from '../../model/alerts/notification.js';
 import { describeNotification, namedTexts } from '../message.js';
-import type { Notification } from '../notification.js';
 import { bearerHeader, CommonSettings, type Receiver, readUrl, Url } from './receiver.js';
 
 export const AlertmanagerSettings = CommonSettings.extend({

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import { AlertmanagerSettings, alertmanager } from './alertmanager.js';
 import { PagerDutySettings, pagerDuty } from './pagerduty.js';
 import type { Receiver } from './receiver.js';

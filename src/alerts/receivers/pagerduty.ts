@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { readSecret, Secret } from '../../pipeline/secret.js';
+import { readSecret, Secret } from '../../base/secret.js';
+import type { Notification } from '../../model/alerts/notification.js';
 import { describeNotification, namedTexts } from '../message.js';
-import type { Notification } from '../notification.js';
 import { CommonSettings, type Receiver, readUrl, Url } from './receiver.js';
 
 export const PagerDutySettings = CommonSettings.extend({

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { UsageError } from '../../errors.js';
-import { readSecret, Secret } from '../../pipeline/secret.js';
-import type { Notification } from '../notification.js';
-import { Route } from '../route.js';
+import { UsageError } from '../../base/errors.js';
+import { readSecret, Secret } from '../../base/secret.js';
+import type { Notification } from '../../model/alerts/notification.js';
+import { Route } from '../../model/alerts/route.js';
 
 export interface Request {
   url: URL;

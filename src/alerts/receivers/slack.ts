@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SECOND } from '../../time.js';
+import { SECOND } from '../../base/time.js';
 import { describeNotification, type Message, type Passage, withoutFixSteps } from '../message.js';
 import { CommonSettings, type Receiver, readUrl, Url } from './receiver.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Notification } from '../../model/alerts/notification.js';
 import { describeNotification, type Message, withoutFixSteps } from '../message.js';
-import type { Notification } from '../notification.js';
 import { CommonSettings, type Receiver, readUrl, Url } from './receiver.js';
 
 export const TeamsSettings = CommonSettings.extend({ type: z.literal('teams'), url: Url });

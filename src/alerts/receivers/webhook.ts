@@ -1,8 +1,8 @@
 import { Webhook } from 'standardwebhooks';
 import * as z from 'zod';
-import { UsageError } from '../../errors.js';
-import { readSecret, Secret } from '../../pipeline/secret.js';
-import { SECOND } from '../../time.js';
+import { UsageError } from '../../base/errors.js';
+import { readSecret, Secret } from '../../base/secret.js';
+import { SECOND } from '../../base/time.js';
 import { bearerHeader, CommonSettings, type Receiver, readUrl, Url } from './receiver.js';
 
 export const WebhookSettings = CommonSettings.extend({

@@ -1,4 +1,4 @@
-import { LAST_APPLIED } from '../../kubernetes/deploy-tools.js';
+import { LAST_APPLIED } from '../../controllers/deploy-tools.js';
 import { child, isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
 
 /** Bookkeeping that a manifest carries only because it was once exported from a cluster. */

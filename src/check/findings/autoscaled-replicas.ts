@@ -1,6 +1,6 @@
-import type { Party } from '../../diagnose/situation.js';
 import { describeObject } from '../../kubernetes/identity.js';
 import { dig, textAt } from '../../kubernetes/json.js';
+import type { Party } from '../../model/situation.js';
 import { currentGroup } from '../catalog.js';
 import { formatPlace } from '../result.js';
 import type { Inventory, LiveObject, Subject } from '../subject.js';

@@ -1,5 +1,5 @@
-import type { Party, Situation } from '../../diagnose/situation.js';
 import type { FieldPath } from '../../kubernetes/path.js';
+import type { Party, Situation } from '../../model/situation.js';
 
 /** What a rule found on one object, before it is redacted, explained and given an ID. */
 export interface Draft extends Pick<Situation, 'kind' | 'cause' | 'departed'> {

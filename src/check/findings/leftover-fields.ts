@@ -1,12 +1,12 @@
+import { deployToolOf, LAST_APPLIED } from '../../controllers/deploy-tools.js';
+import { fieldsLeftBy, isLiveController, type Leftovers } from '../../controllers/leftovers.js';
+import { isController, isPerson } from '../../controllers/managers.js';
 import { isReplicas } from '../../diagnose/wording/replicas.js';
-import { deployToolOf, LAST_APPLIED } from '../../kubernetes/deploy-tools.js';
 import { diff } from '../../kubernetes/diff.js';
 import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
-import { fieldsLeftBy, isLiveController, type Leftovers } from '../../kubernetes/leftovers.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
 import { lastWrite, partyOf } from '../applier.js';
-import { isController, isPerson } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
 import type { Draft } from './draft.js';
 

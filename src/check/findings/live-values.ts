@@ -1,11 +1,11 @@
-import type { Cause } from '../../diagnose/situation.js';
-import { deployToolOf } from '../../kubernetes/deploy-tools.js';
+import { deployToolOf } from '../../controllers/deploy-tools.js';
+import { isController, isPerson, isReconciler } from '../../controllers/managers.js';
 import { isReordering } from '../../kubernetes/equivalence.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
+import type { Cause } from '../../model/situation.js';
 import { lastWrite, partyOf } from '../applier.js';
 import { type Difference, differences } from '../compare/differences.js';
-import { isController, isPerson, isReconciler } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
 import { AGGREGATION_MANAGER } from './aggregated-rules.js';
 import type { Draft } from './draft.js';

@@ -1,8 +1,8 @@
-import type { Party } from '../../diagnose/situation.js';
+import { deployToolOf, ownerMarkedBy } from '../../controllers/deploy-tools.js';
+import { INSTANCE_LABEL, instanceOf, managerOfTool, markedOwners, marksOfTool } from '../../controllers/owners.js';
 import type { Owner } from '../../kubernetes/actor.js';
-import { deployToolOf, ownerMarkedBy } from '../../kubernetes/deploy-tools.js';
 import { valueAt } from '../../kubernetes/path.js';
-import { INSTANCE_LABEL, instanceOf, managerOfTool, markedOwners, marksOfTool } from '../owners.js';
+import type { Party } from '../../model/situation.js';
 import type { LiveObject, Subject } from '../subject.js';
 import type { Draft } from './draft.js';
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import { child, isObject, type JsonObject, textAt } from '../../kubernetes/json.js';
 import { formatPlace, type Place } from '../result.js';
 import type { Entry } from './documents.js';

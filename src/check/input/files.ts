@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import { isObject } from '../../kubernetes/json.js';
 import { explainFileError, STANDARD_INPUT } from '../../sources/find-files.js';
 import { type Entry, parseEntries } from './documents.js';

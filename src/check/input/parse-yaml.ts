@@ -1,7 +1,7 @@
 // Not the `yaml` package that reads our own configuration: it refuses indentation that kubectl accepts and that real
 // manifests have, such as a quoted JSON annotation whose closing brace lines up with its key.
 import { type EventType, type LoadOptions, loadAll, type State, YAMLException } from 'js-yaml';
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import type { Json } from '../../kubernetes/json.js';
 import { KUBECTL_SCHEMA } from './yaml-dialect.js';
 

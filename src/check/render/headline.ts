@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../report/numbers.js';
+import { formatCount, plural } from '../../base/numbers.js';
 import type { CheckResult } from '../result.js';
 
 /** `2 findings in 31 objects (30 found live, 1 finding ignored).` */

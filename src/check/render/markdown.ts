@@ -1,3 +1,4 @@
+import { plural } from '../../base/numbers.js';
 import {
   fieldsMarkdown,
   fixesMarkdown,
@@ -6,7 +7,6 @@ import {
   verdictMarkdown,
 } from '../../report/markdown/diagnosis.js';
 import { blocks, codeSpan, escapeMarkdown, list, section } from '../../report/markdown/syntax.js';
-import { plural } from '../../report/numbers.js';
 import { type CheckResult, type Finding, formatPlace } from '../result.js';
 import { headline } from './headline.js';
 

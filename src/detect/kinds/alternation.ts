@@ -1,6 +1,6 @@
-import { nameActor } from '../../diagnose/names.js';
+import { formatDuration, MINUTE, SECOND } from '../../base/time.js';
+import { nameActor } from '../../controllers/names.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
-import { formatDuration, MINUTE, SECOND } from '../../time.js';
 import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';

@@ -1,8 +1,8 @@
+import { byObject } from '../../base/memo.js';
+import { DAY, MINUTE } from '../../base/time.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { resourceName } from '../../kubernetes/identity.js';
 import { dig, isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
-import { byObject } from '../../memo.js';
-import { DAY, MINUTE } from '../../time.js';
 import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, recall, remember, spentUntil, type TrackedObject } from '../objects.js';

@@ -1,4 +1,4 @@
-import { deployToolOf } from '../../kubernetes/deploy-tools.js';
+import { deployToolOf } from '../../controllers/deploy-tools.js';
 import { objectsAt, textAt } from '../../kubernetes/json.js';
 import type { Context } from '../context.js';
 import type { Detector, Ending, Finding } from '../finding.js';

@@ -1,6 +1,6 @@
+import { HOUR, MINUTE, SECOND } from '../../base/time.js';
 import { isAutoscaler } from '../../kubernetes/actor.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
-import { HOUR, MINUTE, SECOND } from '../../time.js';
 import type { Context } from '../context.js';
 import { comesInPairs } from '../move.js';
 import { fillsWindow, gaps, latestGaps, median, share } from '../series.js';

@@ -1,11 +1,11 @@
-import type { Mutation, Write } from '../../audit/write.js';
+import { formatDuration, HOUR } from '../../base/time.js';
 import { isCommandLine, isControlPlane } from '../../kubernetes/actor.js';
 import { diff, type FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText } from '../../kubernetes/json.js';
 import { formatPath } from '../../kubernetes/path.js';
 import { previewAgainst } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
-import { formatDuration, HOUR } from '../../time.js';
+import type { Mutation, Write } from '../../model/write.js';
 import { type Change, moveOf, tellingOf } from '../change.js';
 import { type Context, isIgnoredField } from '../context.js';
 import type { Detector, Finding } from '../finding.js';

@@ -1,7 +1,7 @@
+import { SECOND } from '../../base/time.js';
+import { deployToolOf } from '../../controllers/deploy-tools.js';
 import { isCommandLine, isPerson } from '../../kubernetes/actor.js';
-import { deployToolOf } from '../../kubernetes/deploy-tools.js';
 import type { FieldPath } from '../../kubernetes/path.js';
-import { SECOND } from '../../time.js';
 import type { Context } from '../context.js';
 import { ABSENT } from '../move.js';
 import { count, fillsWindow, gaps, median } from '../series.js';

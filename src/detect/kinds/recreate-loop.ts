@@ -1,6 +1,6 @@
+import { MINUTE, SECOND } from '../../base/time.js';
 import { builtInController, isCommandLine, isControlPlane, isPerson, programOf } from '../../kubernetes/actor.js';
 import { dig, isObject } from '../../kubernetes/json.js';
-import { MINUTE, SECOND } from '../../time.js';
 import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember, spentUntil } from '../objects.js';

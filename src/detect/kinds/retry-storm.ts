@@ -1,5 +1,5 @@
-import type { Rejection } from '../../audit/write.js';
 import { textAt } from '../../kubernetes/json.js';
+import type { Rejection } from '../../model/write.js';
 import { type Context, neighbourOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';

@@ -1,3 +1,4 @@
+import { DAY } from '../../base/time.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import type { FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText, type Json } from '../../kubernetes/json.js';
@@ -5,7 +6,6 @@ import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
 import { preview } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import { withoutTimestamps } from '../../kubernetes/text-shapes.js';
-import { DAY } from '../../time.js';
 import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { isFollower, type Move } from '../move.js';

@@ -1,6 +1,6 @@
-import type { Mutation, Write } from '../../audit/write.js';
 import { isObject } from '../../kubernetes/json.js';
 import { type FieldPath, toPointer } from '../../kubernetes/path.js';
+import type { Mutation, Write } from '../../model/write.js';
 
 function contains(outer: string, inner: string): boolean {
   return inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === '/');

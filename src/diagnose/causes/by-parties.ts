@@ -1,6 +1,6 @@
+import { deployToolOf } from '../../controllers/deploy-tools.js';
 import type { Episode } from '../../detect/episode.js';
 import { comesInPairs } from '../../detect/move.js';
-import { deployToolOf } from '../../kubernetes/deploy-tools.js';
 
 export function competingReplicas({ kind, parties }: Episode): boolean {
   return kind === 'ping-pong' && parties.every(({ key, pod }) => pod !== undefined && key === parties[0]?.key);

@@ -1,6 +1,6 @@
 import type { Episode } from '../../detect/episode.js';
 import type { ObjectId } from '../../kubernetes/identity.js';
-import type { Cause } from '../situation.js';
+import type { Cause } from '../../model/situation.js';
 import { aggregatedClusterRole, autoscaledReplicas, injectedField } from './by-field.js';
 import { competingReplicas, duplicateManifest, sharedOwnership } from './by-parties.js';
 import { byLikeness, noOp, regeneratedValue } from './by-values.js';

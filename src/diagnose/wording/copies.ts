@@ -1,7 +1,7 @@
-import type { FixStep } from '../../incident/incident.js';
-import { command, pipeline } from '../code/snippet.js';
-import type { NamedParty } from '../scene.js';
-import { applierOf } from '../tools/index.js';
+import { command, pipeline } from '../../controllers/code/snippet.js';
+import type { NamedParty } from '../../controllers/scene.js';
+import { applierOf } from '../../controllers/tools/index.js';
+import type { FixStep } from '../../model/incident.js';
 
 /** The step that shows where each copy is defined. */
 export function findCopies(party: NamedParty): FixStep {

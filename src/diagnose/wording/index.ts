@@ -1,5 +1,5 @@
-import type { Kind } from '../../incident/incident.js';
-import type { Cause } from '../situation.js';
+import type { Kind } from '../../model/incident.js';
+import type { Cause } from '../../model/situation.js';
 import { aggregatedClusterRole } from './causes/aggregated-clusterrole.js';
 import { autoscaledReplicas } from './causes/autoscaled-replicas.js';
 import { competingReplicas } from './causes/competing-replicas.js';

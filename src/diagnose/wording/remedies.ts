@@ -1,12 +1,13 @@
 // Fixes that several kinds and causes share, each built for the tool of the party it addresses.
-import type { Fix, FixStep } from '../../incident/incident.js';
+
+import { kubectl } from '../../controllers/code/snippet.js';
+import { allFields } from '../../controllers/phrases.js';
+import { type NamedParty, othersThan, type Scene, UNKNOWN_APPLIER } from '../../controllers/scene.js';
+import { appliersIn, partiesIn, stopReplacing, toolOf } from '../../controllers/tools/index.js';
+import { repair } from '../../controllers/tools/operator.js';
+import type { Applier } from '../../controllers/tools/tool.js';
 import { formatPath, isWithin } from '../../kubernetes/path.js';
-import { kubectl } from '../code/snippet.js';
-import { allFields } from '../phrases.js';
-import { type NamedParty, othersThan, type Scene, UNKNOWN_APPLIER } from '../scene.js';
-import { appliersIn, partiesIn, stopReplacing, toolOf } from '../tools/index.js';
-import { repair } from '../tools/operator.js';
-import type { Applier } from '../tools/tool.js';
+import type { Fix, FixStep } from '../../model/incident.js';
 import { handOverReplicas, isReplicas } from './replicas.js';
 
 /** The party that overwrites what `isOwner` rightly sets. */

@@ -1,12 +1,13 @@
 // Taking `replicas` out of a manifest resets the count to 1 while the applier still owns it, so ownership goes first.
-import type { Fix, FixStep } from '../../incident/incident.js';
+
+import { command, kubectl, pipeline } from '../../controllers/code/snippet.js';
+import { namesOf } from '../../controllers/phrases.js';
+import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../../controllers/scene.js';
+import { stopReplacing } from '../../controllers/tools/index.js';
+import type { Applier } from '../../controllers/tools/tool.js';
 import { isAutoscaler } from '../../kubernetes/actor.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
-import { command, kubectl, pipeline } from '../code/snippet.js';
-import { namesOf } from '../phrases.js';
-import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../scene.js';
-import { stopReplacing } from '../tools/index.js';
-import type { Applier } from '../tools/tool.js';
+import type { Fix, FixStep } from '../../model/incident.js';
 
 export const REPLICAS: FieldPath = ['spec', 'replicas'];
 

@@ -1,9 +1,10 @@
 // Ends a fight whose cause does not say which side is right.
-import type { Fix, FixStep } from '../../incident/incident.js';
-import { allFields, namesOf } from '../phrases.js';
-import type { Scene } from '../scene.js';
-import { partiesIn } from '../tools/index.js';
-import { KEEP_FOREIGN_FIELDS } from '../tools/operator.js';
+
+import { allFields, namesOf } from '../../controllers/phrases.js';
+import type { Scene } from '../../controllers/scene.js';
+import { partiesIn } from '../../controllers/tools/index.js';
+import { KEEP_FOREIGN_FIELDS } from '../../controllers/tools/operator.js';
+import type { Fix, FixStep } from '../../model/incident.js';
 import { giveWay, orFindTrigger } from './remedies.js';
 
 /** By resource: how two controllers usually come to share such an object. */

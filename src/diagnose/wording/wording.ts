@@ -1,5 +1,5 @@
-import type { Fix } from '../../incident/incident.js';
-import type { Scene } from '../scene.js';
+import type { Scene } from '../../controllers/scene.js';
+import type { Fix } from '../../model/incident.js';
 
 // A summary is the kind's sentence and then the cause's. It names no object, since it also heads a group of incidents.
 

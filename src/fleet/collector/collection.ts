@@ -1,8 +1,8 @@
-import type { IncidentUpdates } from '../../detect/engine.js';
 import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
-import { Incident } from '../../incident/incident.js';
-import type { IncidentKeeper } from '../../pipeline/live/incident-keeper.js';
-import type { Transition } from '../../pipeline/live/transitions.js';
+import type { CollectorSettings } from '../../live/fleet-settings.js';
+import type { IncidentKeeper } from '../../live/incident-keeper.js';
+import type { IncidentUpdates, Transition } from '../../model/incident.js';
+import { Incident } from '../../model/incident.js';
 import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
 import { type Database, inTransaction } from '../../store/database.js';
 import { type SourceStatus, saveSources } from '../../store/sources.js';
@@ -10,7 +10,6 @@ import { saveTraffic } from '../../store/traffic.js';
 import type { Page } from '../broker.js';
 import { Inbox } from '../framing.js';
 import { fromPlainTraffic, type Progress, ToCollector } from '../messages.js';
-import type { CollectorSettings } from '../settings.js';
 import { FORGET_AFTER, fleetStatuses, type Heard, type Hearing } from './health.js';
 
 /** What the collector has read, saved in one transaction with the offsets that it has read up to. */

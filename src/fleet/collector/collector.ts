@@ -1,14 +1,14 @@
-import { UsageError } from '../../errors.js';
-import { IncidentKeeper } from '../../pipeline/live/incident-keeper.js';
-import { type Define, defineSingle, type Sample } from '../../pipeline/live/metrics.js';
-import { observe, type TailOptions, withOwnDatabase } from '../../pipeline/live/tail.js';
+import { UsageError } from '../../base/errors.js';
+import { SECOND } from '../../base/time.js';
+import type { CollectorSettings } from '../../live/fleet-settings.js';
+import { IncidentKeeper } from '../../live/incident-keeper.js';
+import { type Define, defineSingle, type Sample } from '../../live/metrics.js';
+import { observe, type TailOptions, withOwnDatabase } from '../../live/tail.js';
 import { rest } from '../../sources/live.js';
 import type { Database } from '../../store/database.js';
 import { SOURCE_STATES, type SourceStatus } from '../../store/sources.js';
-import { SECOND } from '../../time.js';
 import type { FleetBroker } from '../broker.js';
 import { Link } from '../link.js';
-import type { CollectorSettings } from '../settings.js';
 import { Collection } from './collection.js';
 
 const IDLE_MS = 500;

@@ -1,10 +1,10 @@
-import type { Define, Sample } from '../../pipeline/live/metrics.js';
-import { firstAttempts, observe, type TailOptions } from '../../pipeline/live/tail.js';
+import { SECOND } from '../../base/time.js';
+import type { DetectorSettings } from '../../live/fleet-settings.js';
+import type { Define, Sample } from '../../live/metrics.js';
+import { firstAttempts, observe, type TailOptions } from '../../live/tail.js';
 import { rest } from '../../sources/live.js';
-import { SECOND } from '../../time.js';
 import type { FleetBroker, Membership } from '../broker.js';
 import { Link } from '../link.js';
-import type { DetectorSettings } from '../settings.js';
 import { Worker, type WorkerParts } from './worker.js';
 
 const TICK_MS = 200;

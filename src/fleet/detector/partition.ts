@@ -1,8 +1,9 @@
-import { compareWrites, type Write } from '../../audit/write.js';
-import { Engine } from '../../detect/engine.js';
+import { UsageError } from '../../base/errors.js';
+import { SECOND } from '../../base/time.js';
+import type { Engine } from '../../detect/engine.js';
 import type { DetectionSettings } from '../../detect/settings.js';
-import { UsageError } from '../../errors.js';
-import { SECOND } from '../../time.js';
+import { createEngine } from '../../diagnose/engine.js';
+import { compareWrites, type Write } from '../../model/write.js';
 import type { Outgoing, Page } from '../broker.js';
 import { encodeMessage, Inbox, type Place } from '../framing.js';
 import { type ClockMark, type Progress, ToDetector, toPlainTraffic, type WriteMessage } from '../messages.js';
@@ -62,7 +63,7 @@ export class DetectorPartition {
         `the fleet began with ${saved.partitions} partitions, and its state cannot be spread over ${where.partitions}. Give it a new topicPrefix.`,
       );
     }
-    this.#engine = new Engine(detection, entries);
+    this.#engine = createEngine(detection, entries);
     this.#inbox = new Inbox(ToDetector, saved?.place);
     this.#positions = new Map(saved?.positions);
     this.#late = saved?.late ?? 0;

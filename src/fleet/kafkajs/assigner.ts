@@ -1,5 +1,5 @@
 import type { PartitionAssigner } from 'kafkajs';
-import { AssignerProtocol } from '../../sources/kafka/kafkajs/library.js';
+import { AssignerProtocol } from '../../kafka/kafkajs/library.js';
 
 const NAME = 'kubeflap-sticky';
 

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, Kafka, Producer } from 'kafkajs';
-import { configureLibrary, rethrow } from '../../sources/kafka/kafkajs/client.js';
-import { inPlainWords } from '../../sources/kafka/kafkajs/errors.js';
-import { CompressionTypes } from '../../sources/kafka/kafkajs/library.js';
-import { MINUTE, SECOND } from '../../time.js';
+import { MINUTE, SECOND } from '../../base/time.js';
+import { configureLibrary, rethrow } from '../../kafka/kafkajs/client.js';
+import { inPlainWords } from '../../kafka/kafkajs/errors.js';
+import { CompressionTypes } from '../../kafka/kafkajs/library.js';
+import type { FleetSettings } from '../../live/fleet-settings.js';
 import {
   type Claim,
   type FleetBroker,
@@ -13,7 +14,6 @@ import {
   type Page,
   type Topic,
 } from '../broker.js';
-import type { FleetSettings } from '../settings.js';
 import { stickyAssigner } from './assigner.js';
 import { clusterOf, readPage } from './fetch.js';
 import { prepareTopics, topicName } from './topics.js';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Admin } from 'kafkajs';
-import { UsageError } from '../../errors.js';
-import { KafkaRefusal } from '../../sources/kafka/client.js';
-import { inPlainWords } from '../../sources/kafka/kafkajs/errors.js';
-import { ConfigResourceTypes } from '../../sources/kafka/kafkajs/library.js';
-import { MINUTE } from '../../time.js';
+import { UsageError } from '../../base/errors.js';
+import { MINUTE } from '../../base/time.js';
+import { KafkaRefusal } from '../../kafka/client.js';
+import { inPlainWords } from '../../kafka/kafkajs/errors.js';
+import { ConfigResourceTypes } from '../../kafka/kafkajs/library.js';
+import type { FleetSettings } from '../../live/fleet-settings.js';
 import { TOPICS, type Topic } from '../broker.js';
-import type { FleetSettings } from '../settings.js';
 
 /** Kafka never compacts the newest segment, and a detector that takes over has to read all of it. */
 const COMPACTED = [

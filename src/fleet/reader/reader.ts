@@ -1,16 +1,16 @@
-import type { Write } from '../../audit/write.js';
-import type { Downstream } from '../../pipeline/live/downstream.js';
-import { type Define, defineSingle } from '../../pipeline/live/metrics.js';
-import { type TailOptions, tail } from '../../pipeline/live/tail.js';
-import type { Transition } from '../../pipeline/live/transitions.js';
+import { MINUTE, SECOND } from '../../base/time.js';
+import type { Downstream } from '../../live/downstream.js';
+import type { ReaderSettings } from '../../live/fleet-settings.js';
+import { type Define, defineSingle } from '../../live/metrics.js';
+import { type TailOptions, tail } from '../../live/tail.js';
+import type { Transition } from '../../model/incident.js';
+import type { Write } from '../../model/write.js';
 import { rest } from '../../sources/live.js';
 import type { Database } from '../../store/database.js';
 import type { SourceStatus } from '../../store/sources.js';
-import { MINUTE, SECOND } from '../../time.js';
 import type { FleetBroker } from '../broker.js';
 import { encodeMessage } from '../framing.js';
 import { Link } from '../link.js';
-import type { ReaderSettings } from '../settings.js';
 import { Relay } from './relay.js';
 
 const POLL_MS = 100;

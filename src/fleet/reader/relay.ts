@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Write } from '../../audit/write.js';
 import { shardKey } from '../../kubernetes/identity.js';
+import type { Write } from '../../model/write.js';
 import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
 import type { Database } from '../../store/database.js';
 import type { ClockMark } from '../messages.js';

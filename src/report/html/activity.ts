@@ -1,5 +1,5 @@
-import type { Incident } from '../../incident/incident.js';
-import { SECOND } from '../../time.js';
+import { SECOND } from '../../base/time.js';
+import type { Incident } from '../../model/incident.js';
 
 /** Equal spans of time, in milliseconds since the epoch. */
 export interface Axis {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../../package-files.js';
+import { packageFile } from '../../base/package-files.js';
 
 export type Asset = 'report.js' | 'dashboard.js' | 'style.css' | 'icon.svg';
 

@@ -1,5 +1,5 @@
-import type { Incident } from '../../incident/incident.js';
 import { describeObject } from '../../kubernetes/identity.js';
+import type { Incident } from '../../model/incident.js';
 
 /** The properties of an incident that can be filtered by exact value. */
 const FACETS = {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
-import type { Report } from '../../incident/report.js';
+import type { Report } from '../../model/report.js';
 import { renderMarkdown } from '../markdown/report.js';
 import { readAsset } from './assets.js';
 import { pageData } from './page-data.js';

@@ -1,11 +1,10 @@
 // What the pages show. The HTML report computes it in the browser; the dashboard asks the server for it.
 
-import type { EngineStats } from '../../detect/engine.js';
-import { groupIncidents } from '../../incident/group.js';
-import type { Incident, Load, Severity } from '../../incident/incident.js';
-import type { Report, Stats } from '../../incident/report.js';
-import { SECOND } from '../../time.js';
-import { sum } from '../numbers.js';
+import { sum } from '../../base/numbers.js';
+import { SECOND } from '../../base/time.js';
+import { groupIncidents } from '../../model/group.js';
+import type { Incident, Load, Severity } from '../../model/incident.js';
+import type { EngineStats, Report, Stats } from '../../model/report.js';
 import { type Axis, axisOver, writesOn } from './activity.js';
 import { applyFilter, type Facet, type Filter, facetValues } from './filter.js';
 

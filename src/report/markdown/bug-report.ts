@@ -1,8 +1,8 @@
-import type { Evidence, Incident } from '../../incident/incident.js';
+import { formatBytes, formatCount, formatTimeRange, plural } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
 import { describeObject } from '../../kubernetes/identity.js';
-import { formatDuration, SECOND } from '../../time.js';
+import type { Evidence, Incident } from '../../model/incident.js';
 import { describeOutcome } from '../evidence.js';
-import { formatBytes, formatCount, formatTimeRange, plural } from '../numbers.js';
 import {
   actorsMarkdown,
   fieldsMarkdown,

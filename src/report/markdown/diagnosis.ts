@@ -1,5 +1,5 @@
-import type { Diagnosis, Fix, FixStep } from '../../incident/incident.js';
 import { describeObject } from '../../kubernetes/identity.js';
+import type { Diagnosis, Fix, FixStep } from '../../model/incident.js';
 import { blocks, codeBlock, codeSpan, escapeMarkdown, list, table } from './syntax.js';
 
 /** `ping-pong on deployments.apps shop/web`, for a heading. */

@@ -1,9 +1,9 @@
-import { groupIncidents } from '../../incident/group.js';
-import type { Incident } from '../../incident/incident.js';
-import type { Report } from '../../incident/report.js';
+import { formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../../base/numbers.js';
 import { describeObject } from '../../kubernetes/identity.js';
+import { groupIncidents } from '../../model/group.js';
+import type { Incident } from '../../model/incident.js';
+import type { Report } from '../../model/report.js';
 import { examinedNothing } from '../examined.js';
-import { formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../numbers.js';
 import { bugReport } from './bug-report.js';
 import { blocks, codeBlock, codeSpan, escapeMarkdown, section, table } from './syntax.js';
 

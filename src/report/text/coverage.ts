@@ -1,6 +1,6 @@
-import type { Bill, BillLine, Report, Stats } from '../../incident/report.js';
-import { formatDuration } from '../../time.js';
-import { formatBytes, formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../numbers.js';
+import { formatBytes, formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../../base/numbers.js';
+import { formatDuration } from '../../base/time.js';
+import type { Bill, BillLine, Report, Stats } from '../../model/report.js';
 import { type Layout, spaced } from './layout.js';
 
 /** What was read, and over what time. */

@@ -1,4 +1,4 @@
-import type { ContestedField, Diagnosis, Fix, FixStep, IncidentActor, Severity } from '../../incident/incident.js';
+import type { ContestedField, Diagnosis, Fix, FixStep, IncidentActor, Severity } from '../../model/incident.js';
 import { fold, hang, type Layout, pad, spaced, widest } from './layout.js';
 
 export function paintSeverity({ style }: Layout, severity: Severity, text: string = severity): string {

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Effect, Incident } from '../../incident/incident.js';
-import type { Bill } from '../../incident/report.js';
+import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural, sum } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
 import { describeObject } from '../../kubernetes/identity.js';
-import { formatDuration, SECOND } from '../../time.js';
-import { recount } from '../effects.js';
-import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural, sum } from '../numbers.js';
+import { recount } from '../../model/effects.js';
+import type { Effect, Incident } from '../../model/incident.js';
+import type { Bill } from '../../model/report.js';
 import { actorRows, fieldRows, fixLines, verdict } from './diagnosis.js';
 import { type Layout, spaced, widest } from './layout.js';
 import { activityLine, turnLines } from './timeline.js';

@@ -1,8 +1,8 @@
-import { type Incident, Severity } from '../../incident/incident.js';
-import type { BillLine } from '../../incident/report.js';
-import { shortNameOf } from '../../kubernetes/short-names.js';
-import { formatDuration, SECOND } from '../../time.js';
-import { formatCount, formatShare, formatTime, plural } from '../numbers.js';
+import { formatCount, formatShare, formatTime, plural } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
+import { shortNameOf } from '../../controllers/short-names.js';
+import { type Incident, Severity } from '../../model/incident.js';
+import type { BillLine } from '../../model/report.js';
 import { paintSeverity } from './diagnosis.js';
 import { type Group, objectNames } from './group.js';
 import { type Column, type Layout, shorten, widest } from './layout.js';

@@ -1,6 +1,6 @@
-import type { Evidence, Incident, Outcome } from '../../incident/incident.js';
-import { SECOND } from '../../time.js';
-import { formatTime } from '../numbers.js';
+import { formatTime } from '../../base/numbers.js';
+import { SECOND } from '../../base/time.js';
+import type { Evidence, Incident, Outcome } from '../../model/incident.js';
 import { paintLabel } from './diagnosis.js';
 import { type Layout, shorten } from './layout.js';
 

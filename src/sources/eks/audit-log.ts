@@ -4,7 +4,7 @@ import {
   type FilterLogEventsCommandOutput,
   type FilterLogEventsRequest,
 } from '@aws-sdk/client-cloudwatch-logs';
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import { rest } from '../live.js';
 import type { EksCluster } from './settings.js';
 

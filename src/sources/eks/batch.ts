@@ -1,6 +1,6 @@
-import { UsageError } from '../../errors.js';
-import { decodeMessage } from '../../formats/message.js';
-import { MINUTE } from '../../time.js';
+import { UsageError } from '../../base/errors.js';
+import { MINUTE } from '../../base/time.js';
+import { decodeMessage } from '../../ingest/formats/message.js';
 import type { BatchSource } from '../batch.js';
 import { EksAuditLog, type TimeRange } from './audit-log.js';
 import type { EksCluster } from './settings.js';

@@ -1,4 +1,4 @@
-import { SECOND } from '../../time.js';
+import { SECOND } from '../../base/time.js';
 import { type Feed, type LiveSource, rest, restWhilePaused, type Start, saveStart } from '../live.js';
 import { EksAuditLog, type TimeRange } from './audit-log.js';
 import { SeenEvents } from './seen-events.js';

@@ -1,4 +1,4 @@
-import { MAX_EVENT_BYTES } from '../../formats/limits.js';
+import { MAX_EVENT_BYTES } from '../../ingest/formats/limits.js';
 import { parseJson } from '../../kubernetes/json.js';
 
 const NEWLINE = 0x0a;

@@ -3,9 +3,9 @@ import type { Stats } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { UsageError } from '../../errors.js';
-import { isGzip } from '../../formats/gzip.js';
-import { MINUTE } from '../../time.js';
+import { UsageError } from '../../base/errors.js';
+import { MINUTE } from '../../base/time.js';
+import { isGzip } from '../../ingest/formats/gzip.js';
 
 /** Tells a log from any other, also after it was renamed, copied or compressed. Inode numbers are reused too soon. */
 export interface Fingerprint {

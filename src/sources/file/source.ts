@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { UsageError } from '../../errors.js';
+import { UsageError } from '../../base/errors.js';
 import { type Feed, type Lane, type LiveSource, rest, restWhilePaused, type Start, saveStart } from '../live.js';
 import { LineReader } from './line-reader.js';
 import { type Fingerprint, LogFile } from './log-file.js';

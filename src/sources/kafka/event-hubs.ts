@@ -1,5 +1,5 @@
-import { UsageError } from '../../errors.js';
-import { readSecret, type Secret } from '../../pipeline/secret.js';
+import { UsageError } from '../../base/errors.js';
+import { readSecret, type Secret } from '../../base/secret.js';
 import type { AksSettings, KafkaSettings } from './settings.js';
 
 const KAFKA_PORT = 9093;

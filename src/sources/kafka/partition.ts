@@ -1,5 +1,5 @@
+import type { Batch, PartitionRange } from '../../kafka/client.js';
 import type { Feed, Lane } from '../live.js';
-import type { Batch, PartitionRange } from './client.js';
 
 /** One partition's lane and its offset in the cursor. */
 export class Partition {

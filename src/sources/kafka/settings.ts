@@ -1,46 +1,21 @@
 import * as z from 'zod';
-import { Secret } from '../../pipeline/secret.js';
+import { Secret } from '../../base/secret.js';
+import { ConnectionSettings, tlsWhereNeeded } from '../../kafka/settings.js';
 import { sourceKeys } from '../settings.js';
 
-const Broker = z.string().regex(/^[\w.-]+:([1-9]\d{0,3}|[1-5]\d{4}|6[0-5]\d{3})$/, 'expected HOST:PORT');
 const Topic = z.string().regex(/^[\w.-]{1,249}$/, 'a topic has only letters, digits, ".", "_" and "-"');
 const Group = z.string().min(1).max(256).optional().describe('The consumer group. By default, kubeflap.TOPIC.');
 
-const Tls = z
-  .strictObject({
-    ca: Secret.optional().describe("PEM. By default, Node's own authorities."),
-    cert: Secret.optional().describe('PEM, for mutual TLS.'),
-    key: Secret.optional(),
-  })
-  .refine(({ cert, key }) => !cert === !key, 'mutual TLS needs both `cert` and `key`');
-
-const Sasl = z.discriminatedUnion('mechanism', [
-  z.strictObject({
-    mechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
-    username: z.union([z.string().min(1), Secret]),
-    password: Secret,
-  }),
-  z.strictObject({
-    mechanism: z.literal('oauthbearer'),
-    token: Secret.describe('Read again at each sign-in, so a file may be renewed.'),
-  }),
-  z.strictObject({
-    mechanism: z.literal('aws-msk-iam'),
-    region: z.string().min(1),
-    roleArn: z.string().min(1).optional(),
-  }),
-  z.strictObject({ mechanism: z.literal('azure-entra') }),
-]);
-export type Sasl = z.infer<typeof Sasl>;
+const { brokers, tls, sasl } = ConnectionSettings.shape;
 
 export const KafkaSettings = z
   .strictObject({
     type: z.literal('kafka'),
-    brokers: z.array(Broker).min(1),
+    brokers,
     topic: Topic,
     group: Group,
-    tls: z.union([z.boolean(), Tls]).default(false),
-    sasl: Sasl.optional(),
+    tls,
+    sasl,
     sessionTimeoutSeconds: z
       .number()
       .min(1)
@@ -49,10 +24,7 @@ export const KafkaSettings = z
       .describe('After a crash, a restart waits this long for the group to drop its predecessor.'),
     ...sourceKeys({ lateness: 30 }),
   })
-  .refine(({ tls, sasl }) => tls || (sasl?.mechanism !== 'aws-msk-iam' && sasl?.mechanism !== 'azure-entra'), {
-    path: ['sasl'],
-    message: 'this mechanism needs `tls: true`',
-  })
+  .check(tlsWhereNeeded)
   .describe('Reads every partition of a Kafka topic.');
 export type KafkaSettings = z.infer<typeof KafkaSettings>;
 

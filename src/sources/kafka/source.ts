@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { UsageError } from '../../errors.js';
-import { SECOND } from '../../time.js';
+import { UsageError } from '../../base/errors.js';
+import { SECOND } from '../../base/time.js';
+import { type Consumer, type KafkaClient, KafkaRefusal, type PartitionRange } from '../../kafka/client.js';
+import { connectKafka } from '../../kafka/kafkajs/client.js';
 import { type Feed, type LiveSource, rest, type Start, saveStart } from '../live.js';
-import { type Consumer, type KafkaClient, KafkaRefusal, type PartitionRange } from './client.js';
-import { connectKafka } from './kafkajs/client.js';
 import { Partition } from './partition.js';
 import type { KafkaSettings } from './settings.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { isLoopback, ListenAddress } from '../../pipeline/listen-address.js';
-import { Secret } from '../../pipeline/secret.js';
+import { isLoopback, ListenAddress } from '../../base/listen-address.js';
+import { Secret } from '../../base/secret.js';
 import { sourceKeys } from '../settings.js';
 
 export const AuditWebhookSettings = z

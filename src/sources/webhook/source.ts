@@ -4,9 +4,9 @@ import { createServer as createTlsServer } from 'node:https';
 import { getRequestListener } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { UsageError } from '../../errors.js';
-import { listen } from '../../pipeline/listen-address.js';
-import { readSecret } from '../../pipeline/secret.js';
+import { UsageError } from '../../base/errors.js';
+import { listen } from '../../base/listen-address.js';
+import { readSecret } from '../../base/secret.js';
 import { type Feed, type Lane, type LiveSource, rest } from '../live.js';
 import type { AuditWebhookSettings } from './settings.js';
 

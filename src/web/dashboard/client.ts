@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
+import { SECOND } from '../../base/time.js';
 import type { LiveView } from '../../server/live-view.js';
-import { SECOND } from '../../time.js';
 
 const TOKEN_KEY = 'kubeflap-token';
 const REFRESH_EVENT = 'refresh';

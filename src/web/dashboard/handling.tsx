@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { formatTime } from '../../base/numbers.js';
 import type { Detail } from '../../report/html/views.js';
-import { formatTime } from '../../report/numbers.js';
 import type { Handling, ShownSilence } from '../../server/live-view.js';
 import { Notice } from '../parts/badges.js';
 import { Card } from '../parts/card.js';

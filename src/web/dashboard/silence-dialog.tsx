@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Matcher } from '../../alerts/matcher.js';
+import { plural } from '../../base/numbers.js';
+import { DAY, HOUR, SECOND } from '../../base/time.js';
 import { resourceName } from '../../kubernetes/identity.js';
+import type { Matcher } from '../../model/alerts/matcher.js';
 import type { Detail } from '../../report/html/views.js';
-import { plural } from '../../report/numbers.js';
-import { DAY, HOUR, SECOND } from '../../time.js';
 import { Notice } from '../parts/badges.js';
 import { Icon } from '../parts/icon.js';
 import { useChange } from './client.js';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Incident } from '../../incident/incident.js';
+import { formatCount } from '../../base/numbers.js';
+import type { Incident } from '../../model/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
-import { formatCount } from '../../report/numbers.js';
 import { actorName, dayWithin } from '../format.js';
 import { Card } from '../parts/card.js';
 import { WriteMark } from './mark.js';

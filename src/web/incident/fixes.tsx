@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Fix } from '../../incident/incident.js';
+import type { Fix } from '../../model/incident.js';
 import { Notice } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { CodeBlock } from '../parts/copy.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Evidence, Outcome } from '../../incident/incident.js';
+import type { Evidence, Outcome } from '../../model/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
 
 const COLOURS = 6;

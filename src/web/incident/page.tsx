@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Incident } from '../../incident/incident.js';
+import { formatCount, formatTimeRange, plural } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
 import { resourceName } from '../../kubernetes/identity.js';
+import type { Incident } from '../../model/incident.js';
 import type { Detail } from '../../report/html/views.js';
 import { bugReport } from '../../report/markdown/bug-report.js';
-import { formatCount, formatTimeRange, plural } from '../../report/numbers.js';
-import { formatDuration, SECOND } from '../../time.js';
 import { objectName } from '../format.js';
 import { SeverityBadge, StateBadges } from '../parts/badges.js';
 import { Facts } from '../parts/card.js';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { Incident, Load } from '../../incident/incident.js';
+import { formatBytes, formatCount, formatMoney, formatShare } from '../../base/numbers.js';
+import type { Incident, Load } from '../../model/incident.js';
 import type { Detail } from '../../report/html/views.js';
-import { formatBytes, formatCount, formatMoney, formatShare } from '../../report/numbers.js';
 import { actorName } from '../format.js';
 import { Card, Facts } from '../parts/card.js';
 

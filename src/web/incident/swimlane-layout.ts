@@ -1,4 +1,4 @@
-import type { Evidence } from '../../incident/incident.js';
+import type { Evidence } from '../../model/incident.js';
 
 // In pixels.
 export const LANE_HEIGHT = 52;

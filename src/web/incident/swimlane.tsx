@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Incident } from '../../incident/incident.js';
+import { formatCount, plural } from '../../base/numbers.js';
+import type { Incident } from '../../model/incident.js';
 import { evidenceRuns } from '../../report/evidence.js';
-import { formatCount, plural } from '../../report/numbers.js';
 import { actorName, clock, dayWithin } from '../format.js';
 import { colourOf, WriteMark } from './mark.js';
 import { LANE_HEIGHT, layOut, type Placed } from './swimlane-layout.js';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import type { Evidence, Incident } from '../../incident/incident.js';
+import { plural } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
+import type { Evidence, Incident } from '../../model/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
-import { plural } from '../../report/numbers.js';
-import { formatDuration, SECOND } from '../../time.js';
 import { actorName, dateTime } from '../format.js';
 import { Card } from '../parts/card.js';
 import { Path } from '../parts/path.js';

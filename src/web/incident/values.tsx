@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ContestedField, Incident } from '../../incident/incident.js';
+import type { ContestedField, Incident } from '../../model/incident.js';
 import { actorName } from '../format.js';
 import { Card } from '../parts/card.js';
 import { colourOf, ValueMark } from './mark.js';

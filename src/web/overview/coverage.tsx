@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { formatBytes, formatCount } from '../../base/numbers.js';
 import type { Overview } from '../../report/html/views.js';
-import { formatBytes, formatCount } from '../../report/numbers.js';
 import { Card, Facts } from '../parts/card.js';
 import { CodeBlock } from '../parts/copy.js';
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { formatCount, plural } from '../../base/numbers.js';
+import { formatDuration, SECOND } from '../../base/time.js';
 import type { Overview, Row } from '../../report/html/views.js';
-import { formatCount, plural } from '../../report/numbers.js';
-import { formatDuration, SECOND } from '../../time.js';
 import { actorName, objectName } from '../format.js';
 import { SeverityBadge, StateBadges } from '../parts/badges.js';
 import { Card } from '../parts/card.js';

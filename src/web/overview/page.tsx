@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { formatBytes, formatCount, formatShare, plural } from '../../base/numbers.js';
 import { examinedNothing } from '../../report/examined.js';
 import type { Overview } from '../../report/html/views.js';
-import { formatBytes, formatCount, formatShare, plural } from '../../report/numbers.js';
 import { Card, Tile } from '../parts/card.js';
 import { RateChart, type Series } from '../parts/rate-chart.js';
 import { PageTitle } from '../parts/shell.js';

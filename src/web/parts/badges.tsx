@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Incident, Severity } from '../../incident/incident.js';
+import type { Incident, Severity } from '../../model/incident.js';
 import { Icon } from './icon.js';
 
 export function SeverityBadge({ severity }: { severity: Severity }): JSX.Element {

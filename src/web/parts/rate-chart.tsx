@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
+import { formatCount } from '../../base/numbers.js';
+import { DAY, formatDuration, MINUTE, SECOND } from '../../base/time.js';
 import type { Axis } from '../../report/html/activity.js';
-import { formatCount } from '../../report/numbers.js';
-import { DAY, formatDuration, MINUTE, SECOND } from '../../time.js';
 import { clock, dateTime } from '../format.js';
 import { useTheme } from './theme.js';
 

@@ -1,7 +1,7 @@
+import type { NamedParty } from '../../../controllers/scene.js';
+import { applierOf, stopReplacing, toolOf } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
 import { builtInController } from '../../../kubernetes/actor.js';
-import type { NamedParty } from '../../scene.js';
-import { applierOf, stopReplacing, toolOf } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
 import { giveWay, ignoreRules, intruder } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

@@ -1,8 +1,8 @@
+import { command } from '../../../controllers/code/snippet.js';
+import type { NamedParty, Scene } from '../../../controllers/scene.js';
+import { isForecast } from '../../../controllers/scene.js';
+import { applierOf } from '../../../controllers/tools/index.js';
 import { isAutoscaler, isCommandLine } from '../../../kubernetes/actor.js';
-import { command } from '../../code/snippet.js';
-import type { NamedParty, Scene } from '../../scene.js';
-import { isForecast } from '../../scene.js';
-import { applierOf } from '../../tools/index.js';
 import { giveWay, intruder } from '../remedies.js';
 import { REPLICAS } from '../replicas.js';
 import type { CauseWording } from '../wording.js';

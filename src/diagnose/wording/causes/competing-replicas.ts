@@ -1,7 +1,7 @@
-import type { Fix } from '../../../incident/incident.js';
-import { command } from '../../code/snippet.js';
-import { serviceAccountOf } from '../../names.js';
-import { firstParty } from '../../scene.js';
+import { command } from '../../../controllers/code/snippet.js';
+import { serviceAccountOf } from '../../../controllers/names.js';
+import { firstParty } from '../../../controllers/scene.js';
+import type { Fix } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 
 export const competingReplicas: CauseWording = {

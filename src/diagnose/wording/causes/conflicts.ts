@@ -1,8 +1,8 @@
-import type { Fix } from '../../../incident/incident.js';
-import { kubectl } from '../../code/snippet.js';
-import { firstParty, type Scene } from '../../scene.js';
-import { applierOf, toolOf } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import { kubectl } from '../../../controllers/code/snippet.js';
+import { firstParty, type Scene } from '../../../controllers/scene.js';
+import { applierOf, toolOf } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
+import type { Fix } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 
 function settleOwnership(scene: Scene): Fix[] {

@@ -1,7 +1,7 @@
-import type { Fix } from '../../../incident/incident.js';
-import { firstParty } from '../../scene.js';
-import { applierOf } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import { firstParty } from '../../../controllers/scene.js';
+import { applierOf } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
+import type { Fix } from '../../../model/incident.js';
 import { findCopies, MERGE_COPIES } from '../copies.js';
 import type { CauseWording } from '../wording.js';
 

@@ -1,6 +1,6 @@
-import type { NamedParty, Scene } from '../../scene.js';
-import { isEnforcer } from '../../tools/aks.js';
-import { appliersIn } from '../../tools/index.js';
+import type { NamedParty, Scene } from '../../../controllers/scene.js';
+import { isEnforcer } from '../../../controllers/tools/aks.js';
+import { appliersIn } from '../../../controllers/tools/index.js';
 import { giveWay, ignoreRules, intruder, type Omission } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

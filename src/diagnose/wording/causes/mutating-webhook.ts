@@ -1,9 +1,9 @@
-import type { Fix } from '../../../incident/incident.js';
-import { kubectl } from '../../code/snippet.js';
-import { allFields } from '../../phrases.js';
-import { firstParty, type Scene } from '../../scene.js';
-import { argocd, diffAfterWebhooks } from '../../tools/argocd.js';
-import { applierOf, appliersIn } from '../../tools/index.js';
+import { kubectl } from '../../../controllers/code/snippet.js';
+import { allFields } from '../../../controllers/phrases.js';
+import { firstParty, type Scene } from '../../../controllers/scene.js';
+import { argocd, diffAfterWebhooks } from '../../../controllers/tools/argocd.js';
+import { applierOf, appliersIn } from '../../../controllers/tools/index.js';
+import type { Fix } from '../../../model/incident.js';
 import { ignoreRules } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

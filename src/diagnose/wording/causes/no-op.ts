@@ -1,5 +1,5 @@
-import { appliersIn, partiesIn } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import { appliersIn, partiesIn } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
 import { clearDiff } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

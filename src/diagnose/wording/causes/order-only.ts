@@ -1,4 +1,4 @@
-import { allFields } from '../../phrases.js';
+import { allFields } from '../../../controllers/phrases.js';
 import { correctValues } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

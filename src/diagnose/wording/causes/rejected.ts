@@ -1,10 +1,10 @@
-import type { Rejection } from '../../../audit/write.js';
-import type { FixStep } from '../../../incident/incident.js';
+import { command, kubectl } from '../../../controllers/code/snippet.js';
+import { firstParty, type Scene } from '../../../controllers/scene.js';
+import { applierOf, partiesIn } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
 import { resourceName } from '../../../kubernetes/identity.js';
-import { command, kubectl } from '../../code/snippet.js';
-import { firstParty, type Scene } from '../../scene.js';
-import { applierOf, partiesIn } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import type { FixStep } from '../../../model/incident.js';
+import type { Rejection } from '../../../model/write.js';
 import type { CauseWording } from '../wording.js';
 
 interface Refusal {

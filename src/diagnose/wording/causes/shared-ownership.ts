@@ -1,7 +1,7 @@
-import type { FixStep } from '../../../incident/incident.js';
-import { listOf } from '../../phrases.js';
-import { isForecast } from '../../scene.js';
-import { appliersIn } from '../../tools/index.js';
+import { listOf } from '../../../controllers/phrases.js';
+import { isForecast } from '../../../controllers/scene.js';
+import { appliersIn } from '../../../controllers/tools/index.js';
+import type { FixStep } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 
 export const sharedOwnership: CauseWording = {

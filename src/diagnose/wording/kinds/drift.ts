@@ -1,6 +1,6 @@
-import { allFields, mainField } from '../../phrases.js';
-import { firstParty } from '../../scene.js';
-import { applierOf } from '../../tools/index.js';
+import { allFields, mainField } from '../../../controllers/phrases.js';
+import { firstParty } from '../../../controllers/scene.js';
+import { applierOf } from '../../../controllers/tools/index.js';
 import type { KindWording } from '../wording.js';
 
 export const drift: KindWording = {

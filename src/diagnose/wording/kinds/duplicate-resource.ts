@@ -1,5 +1,5 @@
-import type { Fix } from '../../../incident/incident.js';
-import { firstParty, type Scene } from '../../scene.js';
+import { firstParty, type Scene } from '../../../controllers/scene.js';
+import type { Fix } from '../../../model/incident.js';
 import { findCopies, MERGE_COPIES } from '../copies.js';
 import type { KindWording } from '../wording.js';
 

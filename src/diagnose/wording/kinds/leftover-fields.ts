@@ -1,11 +1,11 @@
-import type { Fix, FixStep } from '../../../incident/incident.js';
+import { jsonText } from '../../../controllers/code/quote.js';
+import { removalPatch } from '../../../controllers/code/removal.js';
+import { type Code, kubectl } from '../../../controllers/code/snippet.js';
+import { allFields, listOf, mainField } from '../../../controllers/phrases.js';
+import { firstParty, isPrintable, type Scene } from '../../../controllers/scene.js';
+import { applierOf } from '../../../controllers/tools/index.js';
 import { type FieldPath, toPointer } from '../../../kubernetes/path.js';
-import { jsonText } from '../../code/quote.js';
-import { removalPatch } from '../../code/removal.js';
-import { type Code, kubectl } from '../../code/snippet.js';
-import { allFields, listOf, mainField } from '../../phrases.js';
-import { firstParty, isPrintable, type Scene } from '../../scene.js';
-import { applierOf } from '../../tools/index.js';
+import type { Fix, FixStep } from '../../../model/incident.js';
 import { touchesPodTemplate } from '../remedies.js';
 import { isReplicas } from '../replicas.js';
 import type { KindWording } from '../wording.js';

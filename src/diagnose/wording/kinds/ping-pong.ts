@@ -1,7 +1,7 @@
-import type { FixStep } from '../../../incident/incident.js';
-import { kubectl } from '../../code/snippet.js';
-import { mainField, subject } from '../../phrases.js';
-import type { Scene } from '../../scene.js';
+import { kubectl } from '../../../controllers/code/snippet.js';
+import { mainField, subject } from '../../../controllers/phrases.js';
+import type { Scene } from '../../../controllers/scene.js';
+import type { FixStep } from '../../../model/incident.js';
 import { settle } from '../settle.js';
 import type { KindWording } from '../wording.js';
 

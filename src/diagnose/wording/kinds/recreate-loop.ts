@@ -1,11 +1,11 @@
-import type { Fix } from '../../../incident/incident.js';
+import { kubectl } from '../../../controllers/code/snippet.js';
+import { namesOf, subject } from '../../../controllers/phrases.js';
+import { firstParty, type NamedParty, type Scene } from '../../../controllers/scene.js';
+import { argocd, stopPruning } from '../../../controllers/tools/argocd.js';
+import { applierOf, toolOf } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
 import { builtInController } from '../../../kubernetes/actor.js';
-import { kubectl } from '../../code/snippet.js';
-import { namesOf, subject } from '../../phrases.js';
-import { firstParty, type NamedParty, type Scene } from '../../scene.js';
-import { argocd, stopPruning } from '../../tools/argocd.js';
-import { applierOf, toolOf } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import type { Fix } from '../../../model/incident.js';
 import { findTrigger } from '../remedies.js';
 import type { KindWording } from '../wording.js';
 

@@ -1,5 +1,5 @@
-import { subject } from '../../phrases.js';
-import { firstParty } from '../../scene.js';
+import { subject } from '../../../controllers/phrases.js';
+import { firstParty } from '../../../controllers/scene.js';
 import type { KindWording } from '../wording.js';
 
 export const retryStorm: KindWording = {

@@ -1,8 +1,8 @@
-import { kubectl } from '../../code/snippet.js';
-import { mainField, subject } from '../../phrases.js';
-import { firstParty } from '../../scene.js';
-import { toolOf } from '../../tools/index.js';
-import { repair } from '../../tools/operator.js';
+import { kubectl } from '../../../controllers/code/snippet.js';
+import { mainField, subject } from '../../../controllers/phrases.js';
+import { firstParty } from '../../../controllers/scene.js';
+import { toolOf } from '../../../controllers/tools/index.js';
+import { repair } from '../../../controllers/tools/operator.js';
 import type { KindWording } from '../wording.js';
 
 export const runawayGrowth: KindWording = {

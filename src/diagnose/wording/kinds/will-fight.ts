@@ -1,6 +1,6 @@
-import { mainField, namesOf } from '../../phrases.js';
-import { firstParty, othersThan } from '../../scene.js';
-import { toolOf } from '../../tools/index.js';
+import { mainField, namesOf } from '../../../controllers/phrases.js';
+import { firstParty, othersThan } from '../../../controllers/scene.js';
+import { toolOf } from '../../../controllers/tools/index.js';
 import { settle } from '../settle.js';
 import type { KindWording } from '../wording.js';
 

@@ -1,0 +1,100 @@
+import { type Actor, builtInController, isCommandLine, programOf } from '../kubernetes/actor.js';
+import { type DeployTool, deployToolOf } from './deploy-tools.js';
+
+const BUILT_IN = new Map([
+  ['horizontal-pod-autoscaler', 'the HorizontalPodAutoscaler'],
+  ['clusterrole-aggregation-controller', 'the ClusterRole aggregation controller'],
+  ['generic-garbage-collector', 'the garbage collector'],
+  ['ttl-after-finished-controller', 'the Job TTL controller'],
+  ['replicaset-controller', 'the ReplicaSet controller'],
+  ['deployment-controller', 'the Deployment controller'],
+  ['statefulset-controller', 'the StatefulSet controller'],
+  ['daemon-set-controller', 'the DaemonSet controller'],
+  ['job-controller', 'the Job controller'],
+  ['cronjob-controller', 'the CronJob controller'],
+  ['kube-controller-manager', 'kube-controller-manager'],
+]);
+
+const BY_MANAGER = new Map([
+  ['clusterrole-aggregation-controller', 'the ClusterRole aggregation controller'],
+  ['admissionsenforcer', 'the AKS admissions enforcer'],
+  ['cert-manager-cainjector', "cert-manager's CA injector"],
+  ['eks', 'the EKS add-on manager'],
+  ['keda', 'KEDA'],
+]);
+
+/** The tool's name, and what it calls the unit that owns objects. */
+const TOOLS: Partial<Record<DeployTool, [tool: string, unit?: string]>> = {
+  argocd: ['Argo CD', 'Argo CD application'],
+  flux: ['Flux', 'Flux Kustomization'],
+  'flux-helm': ["Flux's helm-controller", 'Flux HelmRelease'],
+  helm: ['Helm', 'Helm release'],
+  terraform: ['Terraform'],
+  pulumi: ['Pulumi'],
+};
+
+// What scaffolding and client libraries call a program when its author does not.
+const ANONYMOUS =
+  /^(|manager|controller|operator|controller-manager|main|app|server|default|unknown|Go-http-client|OpenAPI-Generator|python-requests|fabric8-kubernetes-client|kopf|okhttp|node-fetch|curl)$/;
+
+export function serviceAccountOf({ username }: Actor): { namespace: string; name: string } | undefined {
+  const [, namespace, name] = /^system:serviceaccount:([^:]+):(.+)$/s.exec(username) ?? [];
+  return namespace && name ? { namespace, name } : undefined;
+}
+
+function identityOf(actor: Actor): string {
+  const account = serviceAccountOf(actor);
+  return account ? `${account.namespace}/${account.name}` : actor.username;
+}
+
+function nameProgram(actor: Actor): string {
+  const { manager } = actor;
+  const identity = identityOf(actor);
+  if (!identity) return manager || 'an unnamed client';
+  const account = serviceAccountOf(actor);
+  if (account && ANONYMOUS.test(manager)) return identity;
+  if (account?.name.includes(manager)) return account.name;
+  return `${manager || 'an unnamed client'} (${identity})`;
+}
+
+function nameKubectl(actor: Actor): string {
+  const verb = actor.manager === 'kubectl-client-side-apply' ? 'apply' : /^kubectl-(\w+)$/.exec(actor.manager)?.[1];
+  const command = verb ? `kubectl ${verb}` : actor.manager;
+  return actor.username ? `${command} (${identityOf(actor)})` : command;
+}
+
+function nameController(actor: Actor): string {
+  const builtIn = builtInController(actor);
+  if (builtIn) return BUILT_IN.get(builtIn) ?? `the built-in ${builtIn}`;
+  const known = BY_MANAGER.get(actor.manager);
+  if (known) return known;
+  const [tool, unit] = TOOLS[actor.owner?.tool ?? deployToolOf(actor.manager) ?? 'other'] ?? [];
+  if (tool) return actor.owner ? `${unit} ${actor.owner.name}` : tool;
+  if (actor.username.startsWith('system:node:') && programOf(actor.userAgent) === 'kubelet') {
+    return `the kubelet on ${actor.username.slice('system:node:'.length)}`;
+  }
+  return actor.manager.startsWith('kubectl') || isCommandLine(actor) ? nameKubectl(actor) : nameProgram(actor);
+}
+
+/** As people name it. It fits in the middle of a sentence. */
+export function nameActor(actor: Actor): string {
+  const name = nameController(actor);
+  if (!actor.pod) return name;
+  return actor.pod.startsWith(`${name}-`) ? `pod ${actor.pod}` : `${name} in pod ${actor.pod}`;
+}
+
+const DISTINCTIONS: ((actor: Actor) => string | undefined)[] = [
+  (actor) => actor.owner?.namespace && `in ${actor.owner.namespace}`,
+  (actor) => actor.username && `as ${identityOf(actor)}`,
+  (actor) => actor.manager && `with field manager ${actor.manager}`,
+];
+
+/** Like `nameActor`, but namesakes, such as one operator installed twice, also get what tells them apart. */
+export function nameActors(actors: readonly Actor[]): string[] {
+  const plain = actors.map(nameActor);
+  return actors.map((actor, i) => {
+    const namesakes = actors.filter((_, j) => plain[j] === plain[i]);
+    const telling = DISTINCTIONS.filter((describe) => new Set(namesakes.map(describe)).size > 1);
+    return [plain[i], ...telling.map((describe) => describe(actor))].filter(Boolean).join(' ');
+  });
+}

@@ -1,0 +1,110 @@
+import { toPointer } from '../../kubernetes/path.js';
+import type { Fix, FixStep } from '../../model/incident.js';
+import { entersList, spellAll } from '../code/paths.js';
+import { literalPattern, shellWord } from '../code/quote.js';
+import { annotations, command, yaml } from '../code/snippet.js';
+import { kindOf, type NamedParty, type Scene } from '../scene.js';
+import { helm } from './helm.js';
+import type { Applier } from './tool.js';
+
+type Unit = 'Kustomization' | 'HelmRelease';
+
+function describe(unit: Unit, { owner }: NamedParty): string {
+  return owner ? `${unit} ${[owner.namespace, owner.name].filter(Boolean).join('/')}` : `the ${unit}`;
+}
+
+function pause(unit: Unit, { owner }: NamedParty): [FixStep, FixStep] {
+  const step = (text: string, verb: string): FixStep =>
+    owner
+      ? {
+          text: `${text}:`,
+          code: command(`flux ${verb} ${unit.toLowerCase()}`, [owner.name], { '-n': owner.namespace }),
+        }
+      : { text: `${text}.` };
+  return [
+    step(`Suspend the ${unit}`, 'suspend'),
+    step('Once its source has fetched the change, and no sooner, resume it', 'resume'),
+  ];
+}
+
+/** A target's values are regular expressions, and a rule without a target would hit every object. */
+function ignoreRule(scene: Scene): object | undefined {
+  const paths = spellAll(scene.fields, (path) => toPointer(scene.body, path));
+  if (!paths) return undefined;
+  const { group, namespace, name } = scene.object;
+  const kind = kindOf(scene);
+  const target = Object.entries({ ...(kind ? { kind } : { group }), name, namespace })
+    .filter(([, value]) => value)
+    .map(([key, value]) => [key, literalPattern(value)]);
+  return { paths, target: Object.fromEntries(target) };
+}
+
+function ignoreFix(unit: Unit, scene: Scene, party: NamedParty, spec: object, caution: string): Fix {
+  const byPosition = scene.fields.some(entersList) ? ' List items are counted, so keep their order.' : '';
+  const step = {
+    text: `Add to ${describe(unit, party)}, keeping any ignore rules it has:`,
+    code: yaml({ spec }),
+    caution: caution + byPosition,
+  };
+  return { title: 'Have Flux ignore the field', steps: [step] };
+}
+
+const CREATE_ONLY: Fix = {
+  title: 'Stopgap: have Flux create the object and then leave it',
+  steps: [
+    {
+      text: 'Annotate it in Git:',
+      code: annotations({ 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' }),
+      caution: 'No later change to it in Git is applied. Needs kustomize-controller 1.1.',
+    },
+  ],
+};
+
+const SKIP_DRIFT_CHECK: Fix = {
+  title: 'Stopgap: exempt the object from drift correction',
+  steps: [
+    {
+      text: 'Annotate it through the values or a post-renderer:',
+      code: annotations({ 'helm.toolkit.fluxcd.io/driftDetection': 'disabled' }),
+      caution: 'No drift of it is corrected any more.',
+    },
+  ],
+};
+
+export const kustomization: Applier = {
+  role: 'applier',
+  source: (party) =>
+    party.owner ? `the manifests of ${describe('Kustomization', party)}` : "the Kustomization's manifests",
+  pause: (party) => pause('Kustomization', party),
+  ignore(scene, party) {
+    const rule = ignoreRule(scene);
+    if (!rule) return [CREATE_ONLY];
+    return [ignoreFix('Kustomization', scene, party, { ignore: [rule] }, 'Needs Flux 2.9.'), CREATE_ONLY];
+  },
+  spare: {
+    text: 'Annotate the object wherever it is defined, so that Flux does not prune it:',
+    code: annotations({ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' }),
+  },
+  adopt(_, { manager }) {
+    const step: FixStep = {
+      text: "Add to kustomize-controller's arguments:",
+      code: { language: 'text', text: shellWord(`--override-manager=${manager}`) },
+      caution: `Needs Flux 2.2. Affects every object that Flux applies and every manager whose name starts with ${manager}. Aimed at a live controller, it starts a fight.`,
+    };
+    return [{ title: `Have Flux take over from ${manager} everywhere`, steps: [step] }];
+  },
+};
+
+export const helmRelease: Applier = {
+  role: 'applier',
+  source: (party) => `the chart or values of ${describe('HelmRelease', party)}`,
+  keepsOwnRecord: true,
+  pause: (party) => pause('HelmRelease', party),
+  ignore(scene, party) {
+    const rule = ignoreRule(scene);
+    if (!rule) return [SKIP_DRIFT_CHECK];
+    const caution = 'Needs Flux 2.2. It ends drift correction; an upgrade can still write the field.';
+    return [ignoreFix('HelmRelease', scene, party, { driftDetection: { ignore: [rule] } }, caution)];
+  },
+  spare: helm.spare,
+};

@@ -1,0 +1,31 @@
+import type { Fix } from '../../model/incident.js';
+import { allFields } from '../phrases.js';
+import type { NamedParty } from '../scene.js';
+import type { Writer } from './tool.js';
+
+/** A fault in a controller's code. `advice` is for whoever maintains it, and continues "In its code: ". */
+export function repair(party: NamedParty, advice: string): Fix {
+  return {
+    title: `Fix ${party.name}`,
+    steps: [
+      { text: 'Try its latest release. If that does the same, send this report to its maintainers.' },
+      { text: `In its code: ${advice}` },
+    ],
+  };
+}
+
+export const KEEP_FOREIGN_FIELDS =
+  'patch or server-side apply only the fields it owns, instead of replacing the object.';
+
+export const operator: Writer = {
+  role: 'operator',
+  giveWay: ({ fields }, party) => [
+    {
+      title: `Have ${party.name} leave the field alone`,
+      steps: [
+        { text: `Look in its settings or custom resource for a way to leave ${allFields(fields)} unset.` },
+        { text: `If there is none, ask its maintainers to ${KEEP_FOREIGN_FIELDS}` },
+      ],
+    },
+  ],
+};

@@ -1,0 +1,26 @@
+import type { FixStep } from '../../model/incident.js';
+import { dottedPath, positionalPath, spellAll } from '../code/paths.js';
+import { jsonText } from '../code/quote.js';
+import { annotations, command } from '../code/snippet.js';
+import type { Applier } from './tool.js';
+
+export const pulumi: Applier = {
+  role: 'applier',
+  source: () => 'the Pulumi program',
+  keepsOwnRecord: true,
+  ignore({ body, fields }) {
+    const paths = spellAll(fields, (path) => positionalPath(body, path));
+    if (!paths) return [];
+    const step: FixStep = {
+      text: "Add to the resource's options, keeping what it ignores already:",
+      code: { language: 'text', text: `ignoreChanges: ${jsonText(paths.map((path) => dottedPath(path)))}` },
+      caution: 'The path syntax is unverified for this provider: confirm it with pulumi preview --refresh.',
+    };
+    return [{ title: 'Have Pulumi ignore the field', steps: [step] }];
+  },
+  spare: {
+    text: 'If Pulumi gives the object up, set retainOnDelete on it and run pulumi up, so that it is not deleted.',
+  },
+  diff: () => command('pulumi preview --refresh --diff'),
+  force: { text: 'Annotate the object in the program:', code: annotations({ 'pulumi.com/patchForce': 'true' }) },
+};

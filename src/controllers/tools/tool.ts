@@ -1,0 +1,38 @@
+import type { Fix, FixStep } from '../../model/incident.js';
+import type { DepartedManager } from '../../model/situation.js';
+import type { Code } from '../code/snippet.js';
+import type { NamedParty, Scene } from '../scene.js';
+
+/** A tool that applies manifests which the user can edit. It offers whichever of these it has. */
+export interface Applier {
+  role: 'applier';
+  /** What the user edits, as it reads after "in" or "from". */
+  source(party: NamedParty): string;
+  /** Unless it applies server-side, it patches from a release or state of its own, not the last-applied annotation. */
+  keepsOwnRecord?: true;
+  /** Stops it from applying, and starts it again. Absent for a tool that runs only when someone runs it. */
+  pause?(party: NamedParty): [pause: FixStep, resume: FixStep];
+  /** Has it patch the object where it now replaces it. */
+  stopReplacing?: FixStep;
+  /** Has it leave the scene's fields alone while they stay in the manifest. */
+  ignore?(scene: Scene, party: NamedParty): Fix[];
+  /** Keeps it from deleting an object that is no longer among its manifests. */
+  spare?: FixStep;
+  /** Shows how it finds the live objects to differ. */
+  diff?(party: NamedParty): Code | undefined;
+  /** Prints its manifests, duplicates included. */
+  render?(party: NamedParty): Code | undefined;
+  /** Has its apply take fields that another manager owns. */
+  force?: FixStep;
+  /** Has it take over a departed manager's fields, and so remove those that it does not declare. */
+  adopt?(party: NamedParty, departed: DepartedManager): Fix[];
+}
+
+/** A writer without manifests: a controller, someone's command, or part of the cluster that its provider runs. */
+export interface Writer {
+  role: 'operator' | 'script' | 'platform';
+  /** How to end its writes to the scene's fields. Empty if that is not in the user's hands. */
+  giveWay(scene: Scene, party: NamedParty): Fix[];
+}
+
+export type Tool = Applier | Writer;

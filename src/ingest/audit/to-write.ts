@@ -1,0 +1,144 @@
+import { deployToolOf } from '../../controllers/deploy-tools.js';
+import type { WriteMode } from '../../kubernetes/actor.js';
+import type { ObjectId } from '../../kubernetes/identity.js';
+import { isPartOfObject } from '../../kubernetes/identity.js';
+import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt } from '../../kubernetes/json.js';
+import type { Write } from '../../model/write.js';
+import { withOwner } from './actor.js';
+import { asObject, lastAppliedOf, readOwnership, replicasOfScale, withoutServerMetadata } from './bodies.js';
+import { type Head, isDeletion } from './head.js';
+import { readParents } from './parents.js';
+import type { AuditRecord } from './record.js';
+import type { Redactor } from './redact.js';
+
+const VERBS = new Set<unknown>(['create', 'update', 'patch', 'delete', 'deletecollection']);
+const END_OF_TIME = Date.UTC(10_000, 0);
+
+/** What sets a write apart from others with its head. */
+export interface Particulars {
+  auditID: string;
+  time: number;
+  stageTime: number;
+  bytes: number;
+  /** The resource version in `objectRef`. */
+  basedOn: string | undefined;
+  requestObject: Json | undefined;
+  responseObject: Json | undefined;
+}
+
+export function isCompletedWrite(event: JsonObject): boolean {
+  return event.stage === 'ResponseComplete' && VERBS.has(event.verb);
+}
+
+function timeOf(value: Json | undefined): number | undefined {
+  const time = typeof value === 'string' ? Date.parse(value) : Number.NaN;
+  return Number.isNaN(time) ? undefined : time;
+}
+
+export function eventTime({ event, envelopeTime }: AuditRecord): number | undefined {
+  const time =
+    timeOf(event.requestReceivedTimestamp) ?? timeOf(event.stageTimestamp) ?? timeOf(event.timestamp) ?? envelopeTime;
+  return time !== undefined && time > 0 && time < END_OF_TIME ? Math.floor(time) : undefined;
+}
+
+export function readParticulars({ event, bytes }: AuditRecord, time: number): Particulars {
+  return {
+    auditID: asText(event.auditID) ?? '',
+    time,
+    stageTime: timeOf(event.stageTimestamp) ?? time,
+    bytes,
+    basedOn: asText(membersOf(event.objectRef).resourceVersion),
+    requestObject: event.requestObject,
+    responseObject: event.responseObject,
+  };
+}
+
+export function toWrite(head: Head, particulars: Particulars, redactor: Redactor): Write {
+  const { verb, subresource, rejection } = head;
+  const { time, requestObject } = particulars;
+  const isDelete = isDeletion(verb);
+  const hasBodies = isPartOfObject(subresource) && verb !== 'deletecollection';
+  const request = hasBodies && !isDelete ? requestObject : undefined;
+  const response = hasBodies && !rejection ? asObject(particulars.responseObject) : undefined;
+  const body = response ?? (verb === 'patch' ? undefined : asObject(request));
+  const object = head.object.name === '' ? namedBy(body ?? request, head) : head.object;
+  const deleteOptions = isDelete ? membersOf(requestObject).dryRun : undefined;
+  const metadata = membersOf(response?.metadata);
+  const parents = readParents(object, subresource === 'scale' ? undefined : (body ?? asObject(request)));
+  // Every member is set, so that all writes have one shape, which V8 reads much faster than many.
+  const write: Write = {
+    auditID: particulars.auditID,
+    time,
+    completedAt: Math.max(time, particulars.stageTime),
+    object,
+    subresource,
+    verb: head.code === 201 ? 'create' : verb,
+    mode: subresource === 'scale' ? 'scale' : readMode(head, requestObject, response),
+    actor: withOwner(head.actor, body ?? request),
+    bytes: particulars.bytes,
+    dryRun: head.query.isDryRun || (Array.isArray(deleteOptions) && deleteOptions.length > 0) || undefined,
+    rejection,
+    basedOn: verb === 'update' ? particulars.basedOn : undefined,
+    uid: asText(metadata.uid),
+    version: asText(metadata.resourceVersion),
+    mutations: head.mutations,
+    parents: parents.length > 0 ? parents : undefined,
+    response: undefined,
+    request: undefined,
+    ownership: undefined,
+  };
+  // An Event is only ever counted, and its message may quote anything.
+  if (!rejection && !isDelete && object.resource !== 'events') attachBodies(write, request, response, redactor);
+  return write;
+}
+
+function namedBy(body: Json | undefined, { object, rejection }: Head): ObjectId {
+  const { name, generateName } = membersOf(membersOf(body).metadata);
+  // A refused create never gets its name; its prefix is all there is to tell retries of it from others.
+  return { ...object, name: asText(name) ?? (rejection && asText(generateName)) ?? '' };
+}
+
+/** The log does not record a patch's type, so an apply is recognised by its traces. */
+function readMode(head: Head, request: Json | undefined, response: JsonObject | undefined): WriteMode {
+  if (isDeletion(head.verb)) return 'delete';
+  if (head.verb === 'update') return 'update';
+  const sendsManifest = lastAppliedOf(request) !== undefined;
+  if (head.verb === 'create') return sendsManifest ? 'client-side-apply' : 'create';
+  if (head.query.isForced || looksApplied(head, request, response)) return 'server-side-apply';
+  const { manager } = head.actor;
+  // Correcting drift leaves the annotation as it is, so the patch need not mention it.
+  const keepsManifest = deployToolOf(manager) === 'argocd' && lastAppliedOf(response) !== undefined;
+  return sendsManifest || keepsManifest || manager === 'kubectl-client-side-apply' ? 'client-side-apply' : 'patch';
+}
+
+function looksApplied({ query, actor }: Head, request: Json | undefined, response: JsonObject | undefined): boolean {
+  const { apiVersion, kind } = membersOf(request);
+  if (query.fieldManager === undefined || !asText(apiVersion) || !asText(kind)) return false;
+  const entries = objectsAt(response, 'metadata', 'managedFields').filter(({ manager }) => manager === actor.manager);
+  return entries.length === 0 || entries.some(({ operation }) => operation === 'Apply');
+}
+
+function attachBodies(
+  write: Write,
+  request: Json | undefined,
+  response: JsonObject | undefined,
+  redactor: Redactor,
+): void {
+  const isSecret = write.object.group === '' && write.object.resource === 'secrets';
+  if (write.subresource === 'scale') {
+    const scale = response ?? (isObject(request) && isObject(request.spec) ? request : undefined);
+    if (scale) write[response ? 'response' : 'request'] = replicasOfScale(scale);
+    return;
+  }
+  if (response) {
+    write.response = redactor.object(withoutServerMetadata(response), isSecret);
+    const hasNewManifest = write.verb === 'patch' && lastAppliedOf(request) !== undefined;
+    if (write.mode.endsWith('-apply')) write.ownership = readOwnership(response, redactor, isSecret, hasNewManifest);
+  }
+  // The request is the evidence when the server did not store what was sent. An update that moved the version did.
+  const stored =
+    write.verb === 'create' || (write.verb === 'update' && write.basedOn && write.basedOn !== write.version);
+  if (response && stored && !write.mutations && !write.ownership) return;
+  if (Array.isArray(request)) write.request = redactor.jsonPatch(request, isSecret);
+  else if (isObject(request)) write.request = redactor.object(withoutServerMetadata(request), isSecret);
+}

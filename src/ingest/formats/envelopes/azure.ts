@@ -1,0 +1,80 @@
+import { isoTime } from '../../../base/time.js';
+import { isObject, type Json, type JsonObject, objectsAt, parseJson, textAt } from '../../../kubernetes/json.js';
+import { readTime } from '../dates.js';
+import type { Origin } from '../sink.js';
+import type { Envelope } from './envelope.js';
+import type { Row } from './row.js';
+
+const AKS_ID = /^\/subscriptions\/([^/]+)\/resourcegroups\/([^/]+)\/.*\/managedclusters\/([^/]+)/i;
+
+function originOf(row: Row): Origin {
+  const [, subscription, group, cluster] = AKS_ID.exec(row.text('resourceid') ?? '') ?? [];
+  return {
+    cluster,
+    clusterScope: `${subscription}/${group}`.toLowerCase(),
+    envelopeTime: readTime(row.get('time', 'timegenerated')),
+  };
+}
+
+/** The answer of the Log Analytics query API. */
+export const queryTables: Envelope = {
+  lists: ['tables', 'rows'],
+  open(value) {
+    if (!Array.isArray(value.tables)) return undefined;
+    return objectsAt(value, 'tables').flatMap((table) => {
+      const names = objectsAt(table, 'columns').map((column) => textAt(column, 'name') ?? '');
+      return (Array.isArray(table.rows) ? table.rows : []).map((cells) => ({
+        value: Array.isArray(cells) ? Object.fromEntries(names.map((name, i) => [name, cells[i]])) : undefined,
+      }));
+    });
+  },
+};
+
+/** A record from Event Hubs or a storage blob, or a row of the AzureDiagnostics table. */
+export const diagnosticsRecord: Envelope = {
+  columns: ['logs'],
+  open(_, row) {
+    const value = row.get('logs') ?? (row.get('category', 'resourceid') && row.get('properties'));
+    return value ? [{ value, ...originOf(row) }] : undefined;
+  },
+};
+
+// The last three may be cut, or replaced by `skipped-too-big-size-object`, and the write still counts.
+const REQUIRED_IF_FILLED = ['user', 'objectRef', 'responseStatus'];
+const DYNAMIC_COLUMNS = [...REQUIRED_IF_FILLED, 'sourceIPs', 'requestObject', 'responseObject', 'annotations'];
+
+function auditEvent(row: Row): JsonObject | undefined {
+  const timestamp = (column: string): Json | undefined => {
+    const time = readTime(row.get(column));
+    return time && isoTime(time);
+  };
+  const event: JsonObject = {
+    kind: 'Event',
+    apiVersion: 'audit.k8s.io/v1',
+    level: row.text('level'),
+    auditID: row.text('auditid'),
+    stage: row.text('stage'),
+    requestURI: row.text('requesturi'),
+    verb: row.text('verb')?.toLowerCase(),
+    userAgent: row.text('useragent'),
+    requestReceivedTimestamp: timestamp('requestreceivedtime'),
+    stageTimestamp: timestamp('stagereceivedtime'),
+  };
+  for (const key of DYNAMIC_COLUMNS) {
+    const cell = row.get(key.toLowerCase());
+    if (cell === undefined) continue;
+    const value = typeof cell === 'string' ? parseJson(cell) : cell;
+    if (REQUIRED_IF_FILLED.includes(key) && !isObject(value)) return undefined;
+    if (value !== undefined) event[key] = value;
+  }
+  return event;
+}
+
+/** A row of the AKSAudit or AKSAuditAdmin table, which has a column for each field of the event. */
+export const aksAuditRow: Envelope = {
+  columns: ['auditid'],
+  open(_, row) {
+    if (!row.text('auditid') || !row.text('verb') || !row.text('stage')) return undefined;
+    return [{ value: auditEvent(row), ...originOf(row) }];
+  },
+};

@@ -1,0 +1,52 @@
+import { dig, isObject, type Json, type JsonObject, textAt } from '../../../kubernetes/json.js';
+import { readTime } from '../dates.js';
+import type { Origin } from '../sink.js';
+import type { Envelope } from './envelope.js';
+
+// Logs Insights puts the account before the group.
+const EKS_LOG_GROUP = /^(?:(\d+):)?\/aws\/eks\/([^/]+)\/cluster$/;
+
+function eksCluster(logGroup: string | undefined, owner?: string): Origin {
+  const [, account = owner, cluster] = EKS_LOG_GROUP.exec(logGroup ?? '') ?? [];
+  return { cluster, clusterScope: account };
+}
+
+/** What a subscription filter sends. CloudWatch keeps one to about a megabyte, so it need not stream. */
+export const subscription: Envelope = {
+  open(value) {
+    if (!Array.isArray(value.logEvents)) return undefined;
+    if (value.messageType === 'CONTROL_MESSAGE') return [];
+    const origin = eksCluster(textAt(value, 'logGroup'), textAt(value, 'owner'));
+    return value.logEvents.map((event) => ({ value: event, ...origin }));
+  },
+};
+
+/** A subscription's message in base64, as Lambda, Kinesis and Firehose pass it on. */
+export const encodedSubscription: Envelope = {
+  open(value) {
+    const data = dig(value, 'awslogs', 'data') ?? dig(value, 'kinesis', 'data') ?? value.Data ?? value.data;
+    return typeof data === 'string' ? [{ value: data }] : undefined;
+  },
+};
+
+function resultRow(cells: Json[]): JsonObject {
+  return Object.fromEntries(cells.filter(isObject).map((cell) => [textAt(cell, 'field') ?? '', cell.value]));
+}
+
+/** `aws logs get-query-results` */
+export const queryResults: Envelope = {
+  lists: ['results'],
+  open({ results }) {
+    if (!Array.isArray(results)) return undefined;
+    return results.map((cells) => ({ value: Array.isArray(cells) ? resultRow(cells) : cells }));
+  },
+};
+
+export const insightsRow: Envelope = {
+  columns: ['@message'],
+  open(_, row) {
+    const value = row.get('@message');
+    if (value === undefined) return undefined;
+    return [{ value, envelopeTime: readTime(row.get('@timestamp')), ...eksCluster(row.text('@log')) }];
+  },
+};

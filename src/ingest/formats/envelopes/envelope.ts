@@ -1,0 +1,20 @@
+import type { Json, JsonObject } from '../../../kubernetes/json.js';
+import type { Origin } from '../sink.js';
+import type { Row } from './row.js';
+
+/** An event, its text, or a further envelope. Without a value, it is counted as malformed. */
+export interface Content extends Origin {
+  value: Json | undefined;
+}
+
+export interface Envelope {
+  /**
+   * The keys of lists that may outgrow memory. While such a document streams, `open` is called once for each item,
+   * with the document as far as it has been read and only that item in the list.
+   */
+  lists?: string[];
+  /** The columns of which any one marks the header of this envelope's CSV, as `columnKey` spells them. */
+  columns?: string[];
+  /** Undefined when `value` is not this kind of envelope. `row` is the same value, read as a table's row. */
+  open(value: JsonObject, row: Row): Content[] | undefined;
+}

@@ -1,0 +1,31 @@
+import type { Json, JsonObject } from '../../../kubernetes/json.js';
+
+/** `TimeGenerated [UTC]`, `time_generated` and `Time Generated` are all `timegenerated`. */
+export function columnKey(name: string): string {
+  return name.toLowerCase().replace(/\[.*|[^a-z0-9@]/gs, '');
+}
+
+/** Reads an object's members whichever way an exporter or a spreadsheet has spelled their names. */
+export class Row {
+  readonly #value: JsonObject;
+  #cells: Map<string, Json | undefined> | undefined;
+
+  constructor(value: JsonObject) {
+    this.#value = value;
+  }
+
+  /** The first of these columns that is filled. The `az` CLI prints null as `None`. */
+  get(...keys: string[]): Json | undefined {
+    this.#cells ??= new Map(Object.entries(this.#value).map(([name, cell]) => [columnKey(name), cell]));
+    for (const key of keys) {
+      const cell = this.#cells.get(key);
+      if (cell !== undefined && cell !== null && cell !== '' && cell !== 'None') return cell;
+    }
+    return undefined;
+  }
+
+  text(...keys: string[]): string | undefined {
+    const cell = this.get(...keys);
+    return typeof cell === 'string' ? cell.trim() : undefined;
+  }
+}

@@ -1,0 +1,136 @@
+import { parseJson } from '../../kubernetes/json.js';
+import { LineKind } from '../../wasm/protocol.js';
+import { readCutEvent } from './cut-event.js';
+import { JsonDocument, type Position } from './json-document.js';
+import { findJson, whyWithoutJson } from './line-prefix.js';
+import type { LineReader } from './lines.js';
+import { NativeLines } from './native-lines.js';
+import { atLine, type Origin, type RecordSink, type SkipReason, within } from './sink.js';
+import { unwrap } from './unwrap.js';
+
+const LINE_FEED = Buffer.from('\n');
+const LEFT_BRACE = 0x7b;
+const ONLY_CLOSERS = /^[\s\]},]*$/;
+
+interface OpenDocument {
+  reader: JsonDocument;
+  start: Position;
+  origin: Origin;
+  /** Kept in case the document turns out to be one cut event. */
+  firstLine: string;
+  isIndented: boolean;
+}
+
+function indentOf(bytes: Buffer): number {
+  let indent = 0;
+  while (bytes[indent] === 0x20 || bytes[indent] === 0x09 || bytes[indent] === 0x0d) indent++;
+  return indent;
+}
+
+/**
+ * Reads JSON in any layout. A line that is a whole value is parsed at once; any other starts a document, which
+ * streams. When a document breaks, indentation tells where the next item starts.
+ */
+export class JsonLog implements LineReader {
+  readonly #sink: RecordSink;
+  readonly #origin: Origin;
+  #document: OpenDocument | undefined;
+  #position: Position = { line: 0, indent: 0 };
+  /** Lines indented further than this belong to an item that was already skipped. */
+  #damagedIndent: number | undefined;
+
+  constructor(sink: RecordSink, origin: Origin) {
+    this.#sink = sink;
+    this.#origin = origin;
+  }
+
+  line(bytes: Buffer, number: number, ended: boolean): void {
+    if (number === this.#position.line) {
+      this.#stream(bytes, ended);
+      return;
+    }
+    const indent = indentOf(bytes);
+    this.#position = { line: number, indent };
+    if (indent === bytes.length && ended) return;
+    if (this.#document && this.#continues(this.#document, bytes, ended)) return;
+    if (this.#damagedIndent === undefined || indent <= this.#damagedIndent) this.#start(bytes, ended);
+  }
+
+  end(): void {
+    if (this.#document) this.#abandon(this.#document, 'malformed');
+  }
+
+  #start(bytes: Buffer, ended: boolean): void {
+    if (this.#damagedIndent !== undefined && ONLY_CLOSERS.test(bytes.toString())) return;
+    this.#damagedIndent = undefined;
+    if (ended && this.#takeNative(bytes)) return;
+    const text = bytes.toString();
+    const sink = atLine(this.#sink, this.#position.line);
+    const found = findJson(text);
+    if (!found) {
+      const reason = whyWithoutJson(text);
+      if (reason) sink.skip(reason);
+      return;
+    }
+    const origin = within(this.#origin, found.origin);
+    const json = text.slice(found.start).trimEnd();
+    const value = ended ? parseJson(json) : undefined;
+    if (value !== undefined) {
+      unwrap(value, sink, origin, json.length === bytes.length ? json.length : Buffer.byteLength(json));
+      return;
+    }
+    const start = this.#position;
+    const reader = new JsonDocument(this.#sink, origin, start);
+    this.#document = { reader, start, origin, firstLine: json, isIndented: false };
+    this.#stream(bytes.subarray(Buffer.byteLength(text.slice(0, found.start))), ended);
+  }
+
+  /** False when the line must be parsed after all. */
+  #takeNative(bytes: Buffer): boolean {
+    const native = this.#sink.passive && NativeLines.shared();
+    if (!native) return false;
+    const kind = native.recogniseCopyOf(bytes);
+    if (kind === LineKind.Passive) {
+      this.#sink.passive?.(native.time, native.end);
+      return true;
+    }
+    const isBareWrite = kind === LineKind.Write && this.#origin.cluster === undefined;
+    return isBareWrite && (this.#sink.writeLine?.(bytes.subarray(0, native.end)) ?? false);
+  }
+
+  /** False when the line is no part of the document, and is still to be read. */
+  #continues(document: OpenDocument, bytes: Buffer, ended: boolean): boolean {
+    const { line, indent } = this.#position;
+    const item = document.reader.itemStart;
+    const isOutside = indent <= (item ?? document.start).indent;
+    document.isIndented ||= !isOutside;
+    // The parser would take the line after a cut one for the value that the cut one lacks.
+    if (item && isOutside && bytes[indent] === LEFT_BRACE && (document.isIndented || bytes[indent + 1] === 0x22)) {
+      this.#abandon(document, 'malformed');
+      return false;
+    }
+    this.#stream(bytes, ended);
+    return !(document.reader.failure === 'malformed' && document.reader.lastItemLine < line && (isOutside || !item));
+  }
+
+  #stream(bytes: Buffer, ended: boolean): void {
+    const document = this.#document;
+    if (!document) return;
+    const { reader } = document;
+    reader.write(bytes, this.#position);
+    if (ended && !reader.failure) reader.write(LINE_FEED, this.#position);
+    if (reader.failure && reader.lastItemLine === this.#position.line && !reader.isComplete)
+      this.#sink.warn?.(`line ${this.#position.line} holds many events, and any after its damaged one are lost`);
+    if (reader.failure) this.#abandon(document, reader.failure);
+    else if (ended && reader.isComplete) this.#document = undefined;
+  }
+
+  #abandon({ reader, origin, firstLine, isIndented }: OpenDocument, reason: SkipReason): void {
+    const { line, indent } = reader.itemStart ?? this.#position;
+    const head = reason === 'malformed' && reader.lastItemLine === 0 ? readCutEvent(firstLine, origin) : undefined;
+    if (head) unwrap(head, atLine(this.#sink, line), origin, Buffer.byteLength(firstLine));
+    else this.#sink.skip(reason, line);
+    this.#document = undefined;
+    this.#damagedIndent = isIndented ? indent : Number.POSITIVE_INFINITY;
+  }
+}

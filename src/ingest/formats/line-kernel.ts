@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../../base/package-files.js';
+import type { Answer, LineKind, Lookup } from '../../wasm/protocol.js';
+
+/** Node's types leave it out, and the browser's would bring a browser along. */
+declare const WebAssembly: {
+  Module: new (code: Uint8Array) => object;
+  Instance: new (module: object) => { exports: Functions & Areas };
+};
+
+/** See `src/wasm`. A boolean comes back as a number. */
+interface Functions {
+  recognise(offset: number): LineKind;
+  skipPassive(offset: number, limit: number, since: number, until: number): LineKind;
+  outline(offset: number, length: number): number;
+  lookUpOutline(): Lookup;
+  lookUpHead(): Lookup;
+  planEvent(): number;
+  planBodies(): number;
+  isCacheFull(): number;
+  clearCache(): void;
+}
+
+type Areas = { memory: { buffer: ArrayBuffer } } & Record<
+  'INPUT' | 'INPUT_BYTES' | 'ANSWERS' | 'ANSWER_COUNT' | 'PLAN' | 'PLAN_STEPS',
+  { value: number }
+>;
+
+let compiled: object | undefined;
+
+/** An instance of the WebAssembly module that looks at the bytes of lines, and the memory that it shares. */
+export class LineKernel {
+  readonly call: Functions;
+  /** It has room for the longest whole line, and half as much again. */
+  readonly input: Buffer;
+  readonly plan: Int32Array;
+  readonly #answers: Float64Array;
+
+  /**
+   * Undefined where the process cannot have one, and must parse every line: V8 reserves 10 GB of addresses for each,
+   * which `ulimit -v` may forbid, and `--jitless` has no WebAssembly.
+   */
+  static open(): LineKernel | undefined {
+    if (typeof WebAssembly === 'undefined') return undefined;
+    compiled ??= new WebAssembly.Module(readFileSync(packageFile('dist/wasm/kernel.wasm')));
+    try {
+      return new LineKernel(new WebAssembly.Instance(compiled).exports);
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+
+  private constructor(exports: Functions & Areas) {
+    const { buffer } = exports.memory;
+    this.call = exports;
+    this.input = Buffer.from(buffer, exports.INPUT.value, exports.INPUT_BYTES.value);
+    this.plan = new Int32Array(buffer, exports.PLAN.value, exports.PLAN_STEPS.value);
+    this.#answers = new Float64Array(buffer, exports.ANSWERS.value, exports.ANSWER_COUNT.value);
+  }
+
+  /** These are of the last call. */
+  time(answer: Answer): number {
+    return this.#answers[answer] as number;
+  }
+
+  integer(answer: Answer): number {
+    return (this.#answers[answer] as number) | 0;
+  }
+
+  text(answer: Answer): string {
+    return this.ascii(this.integer(answer), this.integer(answer + 1));
+  }
+
+  ascii(start: number, end: number): string {
+    return this.input.toString('latin1', start, end);
+  }
+}

@@ -1,0 +1,53 @@
+import { MAX_DEPTH } from '../../kubernetes/json.js';
+import type { AuditRecord } from '../audit/record.js';
+import { MAX_EVENT_BYTES } from './limits.js';
+
+/** Each key is counted in a report's `stats.skipped`; its text follows a file name and line. */
+export const SKIP_REASONS = {
+  malformed: 'not valid JSON, CSV or YAML',
+  'not-audit-event': 'not a Kubernetes audit event',
+  'too-large': `larger than ${MAX_EVENT_BYTES >> 20} MiB, the limit for one event`,
+  'yaml-too-large': 'one YAML document of over a million tokens; convert it to JSON',
+  'too-deep': `nested deeper than ${MAX_DEPTH} levels`,
+  'unreadable-date': 'its date has no seconds or an unknown spelling, as when a spreadsheet has saved the file',
+  'ambiguous-date': 'its date could be day-first or month-first',
+} as const;
+export type SkipReason = keyof typeof SKIP_REASONS;
+
+/** What the layers around an event say about it. */
+export interface Origin extends Pick<AuditRecord, 'cluster' | 'envelopeTime'> {
+  /** The account, resource group or project within which the cluster's name is unique. */
+  clusterScope?: string;
+}
+
+export type DecodedRecord = AuditRecord & Origin;
+
+/** Receives whatever a decoder finds. It is never given the text that was skipped, which may hold secrets. */
+export interface RecordSink {
+  record(record: DecodedRecord): void;
+  /** Spares the parsing of an event that is no completed write, where its line shows that much. */
+  passive?(time: number, bytes: number): void;
+  /** Offers, unparsed, a line that looks like a completed write of no named cluster. True if the sink took it. */
+  writeLine?(line: Buffer): boolean;
+  /** `line` is where the skipped input starts, counted from 1. */
+  skip(reason: SkipReason, line?: number): void;
+  /** Something that the user should know, although nothing was skipped. */
+  warn?(message: string): void;
+}
+
+/** The same sink, for something that starts at `line`. */
+export function atLine(sink: RecordSink, line: number): RecordSink {
+  return { record: (record) => sink.record(record), skip: (reason) => sink.skip(reason, line) };
+}
+
+/** What is known inside an envelope: the inner layer wins wherever it says something. */
+export function within(outer: Origin, inner: Origin | undefined): Origin {
+  if (!inner) return outer;
+  const { cluster, clusterScope } = inner.cluster ? inner : outer;
+  const envelopeTime = inner.envelopeTime ?? outer.envelopeTime;
+  return {
+    ...(cluster && { cluster }),
+    ...(clusterScope && { clusterScope }),
+    ...(envelopeTime !== undefined && { envelopeTime }),
+  };
+}

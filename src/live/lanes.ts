@@ -1,0 +1,74 @@
+import { SECOND } from '../base/time.js';
+import { type EventClock, Progress } from './event-clock.js';
+
+const NEVER = Number.NEGATIVE_INFINITY;
+/** How long an idle lane holds back the others, in case its share of a burst is still on the way. */
+const IDLE_GRACE = 10 * SECOND;
+const RECENTLY = 2 * SECOND;
+
+/** What is known of how far one lane has been read. */
+export class LaneState {
+  /** The latest clock time at which the lane had nothing unread. */
+  caughtUpAt = NEVER;
+  paused = false;
+  readonly #progress = new Map<string, Progress>();
+
+  constructor(readonly source: SourceLanes) {}
+
+  observe(cluster: string, time: number): void {
+    const progress = this.#progress.get(cluster) ?? new Progress();
+    this.#progress.set(cluster, progress);
+    progress.observe(time);
+  }
+
+  reached(cluster: string): number {
+    return this.#progress.get(cluster)?.time ?? NEVER;
+  }
+
+  isBehind(now: number): boolean {
+    return now - this.caughtUpAt > RECENTLY;
+  }
+
+  /** Whether the lane stayed empty for a whole lateness after the cluster's last write arrived. */
+  hasOutwaited(clock: EventClock): boolean {
+    return clock.isQuietSince(this.caughtUpAt - this.source.lateness);
+  }
+
+  /** The time up to which this lane has no more writes of the cluster to give, unless they are late. */
+  watermark(cluster: string, clock: EventClock): number {
+    if (this.hasOutwaited(clock)) return clock.newest;
+    const { lateness } = this.source;
+    return Math.max(
+      this.reached(cluster) - lateness,
+      // Whatever is older than a write that arrived a whole lateness before the lane ran empty has come by now.
+      clock.reachedAt(this.caughtUpAt - lateness),
+      clock.reachedAt(this.caughtUpAt - IDLE_GRACE) - lateness,
+    );
+  }
+}
+
+/** The lanes of one source. */
+export class SourceLanes {
+  readonly #lanes = new Map<string, LaneState>();
+
+  /** Sources of one `family` may carry the same clusters, so each waits for the others. */
+  constructor(
+    readonly family: string,
+    readonly lateness: number,
+  ) {}
+
+  open(name: string): LaneState {
+    const lane = this.#lanes.get(name) ?? new LaneState(this);
+    this.#lanes.set(name, lane);
+    return lane;
+  }
+
+  /** A source that has not connected yet counts as one unread lane. */
+  all(): LaneState[] {
+    return this.#lanes.size > 0 ? [...this.#lanes.values()] : [new LaneState(this)];
+  }
+
+  caughtUpAt(): number {
+    return Math.min(...this.all().map((lane) => lane.caughtUpAt));
+  }
+}

@@ -1,0 +1,65 @@
+import type { AlertingOptions } from '../alerts/alerting.js';
+import type { Engine } from '../detect/engine.js';
+import { createEngine } from '../diagnose/engine.js';
+import type { Transition } from '../model/incident.js';
+import type { Write } from '../model/write.js';
+import { readCheckpoint, writeCheckpoint } from '../store/checkpoint.js';
+import type { Database } from '../store/database.js';
+import { saveTraffic } from '../store/traffic.js';
+import type { Downstream } from './downstream.js';
+import { IncidentKeeper } from './incident-keeper.js';
+import { type Define, defineEngineMetrics } from './metrics.js';
+import type { PipelineSettings } from './settings.js';
+
+/** Detects, stores and alerts in this process. */
+export class LocalDetection implements Downstream {
+  readonly #engine: Engine;
+  readonly #keeper: IncidentKeeper;
+
+  constructor(
+    private readonly db: Database,
+    settings: PipelineSettings,
+    options: AlertingOptions,
+  ) {
+    this.#keeper = new IncidentKeeper(db, settings, options);
+    this.#engine = createEngine(settings.detection, readCheckpoint(db, 'engine'));
+  }
+
+  push(write: Write): void {
+    this.#engine.push(write);
+  }
+
+  advance(cluster: string, time: number, quiet: boolean): void {
+    // The engine holds the newest writes in case a neighbour overtakes them. In a quiet cluster none will.
+    this.#engine.advance(quiet ? Number.POSITIVE_INFINITY : time, cluster);
+  }
+
+  flush(): void {
+    this.#engine.flush();
+  }
+
+  save(watermarks: [string, number][]): Transition[] {
+    const news = this.#keeper.store(this.#engine.takeUpdates());
+    saveTraffic(this.db, this.#engine.stats());
+    writeCheckpoint(this.db, 'engine', this.#engine.takeCheckpoint());
+    this.#keeper.expire(watermarks);
+    return news;
+  }
+
+  start(): Promise<void> {
+    return this.#keeper.alerting.start();
+  }
+
+  drain(): Promise<string | undefined> {
+    return this.#keeper.drain();
+  }
+
+  stop(): Promise<void> {
+    return this.#keeper.alerting.stop();
+  }
+
+  defineMetrics(define: Define): void {
+    defineEngineMetrics(define, () => this.#engine.traffic);
+    this.#keeper.defineMetrics(define);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Alerting } from '../alerts/alerting.js';
+import { SECOND } from '../base/time.js';
+import { Severity } from '../model/incident.js';
+import { type Database, prepared } from '../store/database.js';
+import { SOURCE_STATES, type SourceStatus } from '../store/sources.js';
+import type { LiveState } from './state.js';
+
+export type Sample = [labels: Record<string, string>, value: number];
+export type Define = (name: string, help: string, labelNames: string[], samples: () => Sample[]) => void;
+
+export function defineSingle(define: Define, name: string, help: string, value: () => number): void {
+  define(name, help, [], () => [[{}, value()]]);
+}
+
+export function defineStateMetrics(define: Define, state: LiveState): void {
+  defineSourceMetrics(define, state);
+  defineSingle(define, 'buffered_writes', 'Writes that wait to be put in order.', () => state.buffer.size);
+  defineSingle(define, 'buffered_bytes', 'Their size in the audit log.', () => state.buffer.bytes);
+  defineSingle(define, 'checkpoint_timestamp_seconds', 'When state was last saved.', () => state.savedAt / SECOND);
+  state.downstream.defineMetrics(define);
+}
+
+function defineSourceMetrics(define: Define, state: LiveState): void {
+  const perSource = (name: string, help: string, labels: string[], samples: (status: SourceStatus) => Sample[]): void =>
+    define(name, help, ['source', ...labels], () =>
+      state.sources.flatMap(({ source, monitor }) =>
+        samples(monitor.status(Date.now())).map(([own, value]): Sample => [{ source: source.name, ...own }, value]),
+      ),
+    );
+  perSource('events_read_total', 'Audit events read.', [], ({ events }) => [[{}, events]]);
+  perSource('writes_read_total', 'Completed writes among them.', [], ({ writes }) => [[{}, writes]]);
+  perSource('skipped_total', 'Input that could not be used.', ['reason'], ({ skipped }) =>
+    Object.entries(skipped).map(([reason, count]) => [{ reason }, count]),
+  );
+  define('late_writes_total', 'Writes that came after later ones had been examined.', ['source', 'action'], () =>
+    state.sources.flatMap(({ source, monitor }): Sample[] => [
+      [{ source: source.name, action: 'dropped' }, monitor.late],
+      [{ source: source.name, action: 'retimed' }, monitor.retimed],
+    ]),
+  );
+  perSource('source_state', '1 for the state that the source is in.', ['state'], (status) =>
+    SOURCE_STATES.map((one) => [{ state: one }, Number(one === status.state)]),
+  );
+  perSource('source_lag_seconds', "The age of each cluster's newest write.", ['cluster'], ({ clusters }) =>
+    clusters.map(({ name, latestWrite }) => [
+      { cluster: name },
+      Math.max(0, Date.now() - Date.parse(latestWrite)) / SECOND,
+    ]),
+  );
+  perSource('source_backlog', 'What is still unread.', ['unit'], ({ backlog }) =>
+    backlog ? [[{ unit: backlog.unit }, backlog.amount]] : [],
+  );
+}
+
+export function defineEngineMetrics(define: Define, counts: () => { duplicates: number; evicted: number }): void {
+  defineSingle(define, 'duplicate_writes_total', 'Writes that were delivered again.', () => counts().duplicates);
+  defineSingle(define, 'evicted_objects_total', 'Objects forgotten early to bound memory.', () => counts().evicted);
+}
+
+export function defineIncidentMetrics(define: Define, db: Database): void {
+  const count = prepared<{ open: number }>(
+    db,
+    "SELECT count(*) AS open FROM incidents WHERE status = 'open' AND severity = ?",
+  );
+  define('open_incidents', 'Stored incidents that are open.', ['severity'], () =>
+    Severity.options.map((severity) => [{ severity }, count.get(severity)?.open ?? 0]),
+  );
+}
+
+export function defineAlertMetrics(define: Define, alerting: Alerting): void {
+  define('alert_attempts_total', 'Attempts to send an alert.', ['receiver', 'result'], () =>
+    alerting
+      .counts()
+      .flatMap(({ receiver, attempts }) =>
+        Object.entries(attempts).map(([result, count]): Sample => [{ receiver, result }, count]),
+      ),
+  );
+  define('alerts_pending', 'Alerts that wait in the outbox.', ['receiver'], () =>
+    alerting.counts().map(({ receiver, pending }) => [{ receiver }, pending]),
+  );
+  define('alerts_refused', 'Alerts in the outbox that their receiver refused for good.', ['receiver'], () =>
+    alerting.counts().map(({ receiver, refused }) => [{ receiver }, refused]),
+  );
+}

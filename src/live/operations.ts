@@ -1,0 +1,52 @@
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { Logger } from 'pino';
+import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { listen } from '../base/listen-address.js';
+import { MINUTE } from '../base/time.js';
+import type { Define } from './metrics.js';
+
+const STUCK_AFTER = 2 * MINUTE;
+
+export interface Observed {
+  savedAt(): number;
+  /** The names of what is not connected. */
+  unready(): string[];
+  defineMetrics(define: Define): void;
+}
+
+/** Every value is read when Prometheus asks. A name that ends in `_total` is a counter. */
+function metricsOf(defineAll: (define: Define) => void): Registry {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const define: Define = (name, help, labelNames, samples) => {
+    const options = { name: `kubeflap_${name}`, help, labelNames, registers: [registry], collect };
+    const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);
+    function collect(): void {
+      metric.reset();
+      for (const [labels, value] of samples()) metric.inc(labels, value);
+    }
+  };
+  defineAll(define);
+  return registry;
+}
+
+/** Serves the probes and metrics, and returns the way to stop. */
+export async function serveOperations(address: string, observed: Observed, log: Logger): Promise<() => void> {
+  const metrics = metricsOf((define) => observed.defineMetrics(define));
+  const app = new Hono()
+    // A broken source does not fail this one: a restart would not mend it.
+    .get('/healthz', (c) =>
+      Date.now() - observed.savedAt() < STUCK_AFTER ? c.text('ok\n') : c.text('not saving\n', 503),
+    )
+    // Nor does silence fail this one: an API server cannot post to a pod that is not ready.
+    .get('/readyz', (c) => {
+      const unready = observed.unready();
+      return unready.length === 0 ? c.text('ok\n') : c.text(`not connected: ${unready.join(', ')}\n`, 503);
+    })
+    .get('/metrics', async (c) => c.text(await metrics.metrics(), 200, { 'Content-Type': metrics.contentType }));
+  const server = createServer(getRequestListener(app.fetch));
+  log.info({ port: await listen(server, address) }, 'serving /healthz, /readyz and /metrics');
+  return () => server.close().closeAllConnections();
+}

@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import { AlertSettings } from '../alerts/settings.js';
+import { ListenAddress } from '../base/listen-address.js';
+import { DetectionSettings } from '../detect/settings.js';
+import { SourceSettings } from '../sources/registry.js';
+import { FleetSettings } from './fleet-settings.js';
+
+export const PipelineSettings = z.strictObject({
+  sources: z.array(SourceSettings).default([]),
+  detection: DetectionSettings.prefault({}),
+  alerts: AlertSettings.prefault({}),
+  fleet: FleetSettings.optional(),
+  database: z.string().min(1).optional().describe('The SQLite file. By default, kubeflap.db in the working folder.'),
+  listen: ListenAddress.optional().describe('Where to serve /healthz, /readyz and /metrics, as HOST:PORT.'),
+  retentionDays: z
+    .number()
+    .positive()
+    .default(30)
+    .describe("A resolved incident is deleted once its last write is this much older than its cluster's latest."),
+  maxBufferMB: z
+    .number()
+    .positive()
+    .default(128)
+    .describe('How much audit log may wait to be put in order. Beyond it, the oldest writes stop waiting.'),
+});
+export type PipelineSettings = z.infer<typeof PipelineSettings>;

@@ -1,0 +1,94 @@
+import type { Logger } from 'pino';
+import type { AuditRecord } from '../ingest/audit/record.js';
+import { decodeMessage } from '../ingest/formats/message.js';
+import type { RecordSink } from '../ingest/formats/sink.js';
+import { Intake } from '../ingest/intake.js';
+import type { Write } from '../model/write.js';
+import type { Cursor } from '../sources/cursor.js';
+import type { Feed, Lane } from '../sources/live.js';
+import type { SourceStatus } from '../store/sources.js';
+import type { LaneState, SourceLanes } from './lanes.js';
+import type { ReorderBuffer } from './reorder-buffer.js';
+import type { SourceMonitor } from './source-monitor.js';
+
+export interface FeedParts {
+  cursor: Cursor;
+  log: Logger;
+  monitor: SourceMonitor;
+  lanes: SourceLanes;
+  buffer: ReorderBuffer;
+  hashKey: Uint8Array;
+  cluster: string | undefined;
+  /** Runs a step that changes the pipeline's state. If it throws, the pipeline stops. */
+  guarded(step: () => void): void;
+  saved: Feed['saved'];
+}
+
+/** Carries one source's messages through decoding and redaction into the reorder buffer. */
+export class SourceFeed implements Feed {
+  readonly cursor: Cursor;
+  readonly log: Logger;
+  readonly saved: Feed['saved'];
+  readonly #parts: FeedParts;
+  readonly #intake: Intake;
+
+  constructor(parts: FeedParts) {
+    this.#parts = parts;
+    this.cursor = parts.cursor;
+    this.log = parts.log;
+    this.saved = parts.saved;
+    this.#intake = new Intake({ hashKey: parts.hashKey, cluster: parts.cluster });
+    parts.monitor.countWith(this.#intake.counts);
+  }
+
+  lane(name: string): Lane {
+    const state = this.#parts.lanes.open(name);
+    const sink: RecordSink = {
+      record: (record) => this.#accept(state, record),
+      passive: (time, bytes) => this.#countPassive(time, bytes),
+      skip: (reason) => this.skip(reason),
+    };
+    return {
+      deliver: (message, origin) => this.#parts.guarded(() => decodeMessage(message, sink, origin)),
+      caughtUp(at): void {
+        state.caughtUpAt = Math.max(state.caughtUpAt, at);
+      },
+      isPaused: () => state.paused,
+    };
+  }
+
+  skip(reason: string, count = 1): void {
+    const { skipped } = this.#intake.counts;
+    skipped[reason] = (skipped[reason] ?? 0) + count;
+  }
+
+  working(backlog: SourceStatus['backlog'] = null): void {
+    this.#parts.monitor.working(backlog);
+  }
+
+  #countPassive(time: number, bytes: number): void {
+    this.#parts.monitor.sawEvent(Date.now());
+    this.#intake.count(false, time, bytes);
+  }
+
+  #accept(lane: LaneState, record: AuditRecord): void {
+    const { monitor, buffer } = this.#parts;
+    const now = Date.now();
+    monitor.sawEvent(now);
+    const write = this.#read(record);
+    if (!write) return;
+    const admission = buffer.add(lane, write, now);
+    if (admission === 'held' || admission === 'retimed' || admission === 'late')
+      monitor.sawWrite(write, admission, now);
+    else this.skip(admission);
+  }
+
+  /** Were one event able to stop the process, it would stop it again after every restart. */
+  #read(record: AuditRecord): Write | undefined {
+    try {
+      return this.#intake.accept(record);
+    } catch {
+      return this.#intake.skip('unreadable');
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { SECOND } from '../base/time.js';
+import type { Transition } from '../model/incident.js';
+import { Cursor } from '../sources/cursor.js';
+import type { OpenedSource } from '../sources/registry.js';
+import { readCheckpoint, writeCheckpoint } from '../store/checkpoint.js';
+import { type Database, inTransaction } from '../store/database.js';
+import { saveSources } from '../store/sources.js';
+import type { Downstream } from './downstream.js';
+import type { SourceLanes } from './lanes.js';
+import { ReorderBuffer } from './reorder-buffer.js';
+import type { PipelineSettings } from './settings.js';
+import { SourceMonitor } from './source-monitor.js';
+
+export interface SourceState {
+  source: OpenedSource;
+  cursor: Cursor;
+  lanes: SourceLanes;
+  monitor: SourceMonitor;
+}
+
+/** Everything that has to survive a restart, restored from one transaction and saved in one. */
+export class LiveState {
+  readonly buffer: ReorderBuffer;
+  readonly sources: SourceState[];
+  savedAt = Date.now();
+
+  constructor(
+    private readonly db: Database,
+    settings: PipelineSettings,
+    sources: OpenedSource[],
+    readonly downstream: Downstream,
+  ) {
+    const now = Date.now();
+    this.buffer = new ReorderBuffer(downstream, settings.maxBufferMB * 2 ** 20, now, readCheckpoint(db, 'buffer'));
+    const monitors = new Map(readCheckpoint(db, 'monitors'));
+    this.sources = sources.map((source) => {
+      const lanes = this.buffer.addSource(source.family, source.latenessSeconds * SECOND);
+      const saved = monitors.get(source.name);
+      const monitor = new SourceMonitor(source, lanes, now, saved ? JSON.parse(saved) : undefined);
+      return { source, lanes, monitor, cursor: new Cursor(readCheckpoint(db, `cursor/${source.name}`)) };
+    });
+  }
+
+  /** After a failure, memory is ahead of the database, so the process must end without another attempt. */
+  save({ stopped }: { stopped: boolean }): Transition[] {
+    const { db } = this;
+    const now = Date.now();
+    const news = inTransaction(db, () => {
+      const statuses = this.sources.map(({ monitor }) => monitor.status(now));
+      saveSources(db, stopped ? statuses.map((status) => ({ ...status, state: 'stopped' })) : statuses);
+      const news = this.downstream.save(this.buffer.watermarks(), statuses);
+      writeCheckpoint(db, 'buffer', this.buffer.takeCheckpoint());
+      for (const { source, cursor, monitor } of this.sources) {
+        writeCheckpoint(db, `cursor/${source.name}`, cursor.takeChanges());
+        writeCheckpoint(db, 'monitors', [[source.name, JSON.stringify(monitor.save())]]);
+      }
+      return news;
+    });
+    this.savedAt = now;
+    return news;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Logger } from 'pino';
+import { UsageError } from '../base/errors.js';
+import { SECOND } from '../base/time.js';
+import { rest } from '../sources/live.js';
+import type { SourceMonitor } from './source-monitor.js';
+
+const FIRST_DELAY = SECOND / 2;
+const LONGEST_DELAY = 15 * SECOND;
+
+export interface Supervision {
+  log: Logger;
+  /** What to log when an attempt fails. */
+  complaint: string;
+  monitor: Pick<SourceMonitor, 'isReady' | 'hasWorked' | 'failing'> & { source: { name: string } };
+  signal: AbortSignal;
+  /** How many attempts a source gets to work for the first time. Once it has worked, any outage is waited out. */
+  firstAttempts: number;
+}
+
+/** Runs a source until `signal` aborts, and starts it again whenever it fails. Rejects only with a `UsageError`. */
+export async function supervise(
+  read: () => Promise<void>,
+  { log, complaint, monitor, signal, firstAttempts }: Supervision,
+): Promise<void> {
+  let failures = 0;
+  while (!signal.aborted) {
+    try {
+      await read();
+      if (!signal.aborted) throw new Error('the source ended by itself');
+    } catch (error) {
+      if (signal.aborted) return;
+      const { message } = error as Error;
+      failures = monitor.isReady ? 1 : failures + 1;
+      monitor.failing(message);
+      if (error instanceof UsageError || (!monitor.hasWorked && failures >= firstAttempts)) {
+        throw new UsageError(`${monitor.source.name}: ${message}`);
+      }
+      const delay = Math.min(FIRST_DELAY * 2 ** (failures - 1), LONGEST_DELAY);
+      log.warn({ error: message, retryInSeconds: delay / SECOND }, complaint);
+      await rest(delay, signal);
+    }
+  }
+}

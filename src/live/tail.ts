@@ -1,0 +1,217 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import { UsageError } from '../base/errors.js';
+import { loadHashKey } from '../ingest/audit/hash-key.js';
+import type { Transition } from '../model/incident.js';
+import { rest, type Start } from '../sources/live.js';
+import { openSources } from '../sources/registry.js';
+import { type Database, inPlainWords, openDatabase } from '../store/database.js';
+import type { SourceStatus } from '../store/sources.js';
+import { lockForTail } from '../store/tail-lock.js';
+import { Checkpoints } from './checkpoints.js';
+import type { Downstream } from './downstream.js';
+import { HealthLog } from './health-log.js';
+import { LocalDetection } from './local-detection.js';
+import { defineStateMetrics } from './metrics.js';
+import type { Observed } from './operations.js';
+import type { PipelineSettings } from './settings.js';
+import { SourceFeed } from './source-feed.js';
+import { LiveState, type SourceState } from './state.js';
+import { supervise } from './supervisor.js';
+
+export interface TailOptions {
+  settings: PipelineSettings;
+  database: string;
+  start: Start;
+  /** Stop once every source has caught up, with all writes examined and all alerts delivered. */
+  exitAtEnd: boolean;
+  log: Logger;
+  /** Stops reading and saves. Writes that still wait for their turn are examined after the next start. */
+  signal: AbortSignal;
+  /** Called once the news is stored. */
+  onTransition(transition: Transition): void;
+}
+
+const TICK_MS = 200;
+const ATTEMPTS_BEFORE_EXIT = 3;
+
+export function firstAttempts({ exitAtEnd }: TailOptions): number {
+  return exitAtEnd ? ATTEMPTS_BEFORE_EXIT : Number.POSITIVE_INFINITY;
+}
+
+/** Serves the probes and metrics if the pipeline asks for them, and returns the way to stop. */
+export async function observe({ settings: { listen }, log }: TailOptions, observed: Observed): Promise<() => void> {
+  return listen ? (await import('./operations.js')).serveOperations(listen, observed, log) : () => {};
+}
+
+/** Keeps every other `tail` out of the database while `work` runs. */
+export async function withOwnDatabase(database: string, work: (db: Database) => Promise<void>): Promise<void> {
+  const db = openDatabase(database, { create: true });
+  let unlock: (() => void) | undefined;
+  try {
+    unlock = lockForTail(database);
+    await work(db);
+  } catch (error) {
+    throw inPlainWords(error, database);
+  } finally {
+    db.close();
+    unlock?.();
+  }
+}
+
+/** Runs the live pipeline until it is told to stop, or until it cannot go on. */
+export async function tail(options: TailOptions, openDownstream?: (db: Database) => Downstream): Promise<void> {
+  const { settings, database, log, start } = options;
+  if (options.exitAtEnd && settings.sources.some(({ type }) => type === 'audit-webhook')) {
+    throw new UsageError('--exit-at-end cannot be used with an audit-webhook source, which has no end');
+  }
+  const sources = await openSources(settings.sources, start);
+  await withOwnDatabase(database, (db) => {
+    const downstream =
+      openDownstream?.(db) ?? new LocalDetection(db, settings, { log, includePast: start === 'beginning' });
+    return new Run(new LiveState(db, settings, sources, downstream), options).toEnd();
+  });
+}
+
+/** Otherwise a file in the wrong form would pass for one without fights. */
+function refuseFileWithoutEvents({ name, type, events, skipped }: SourceStatus): void {
+  if (type !== 'file' || events > 0 || Object.keys(skipped).length === 0) return;
+  throw new UsageError(
+    `${name}: no line of it is an audit event. tail needs UTF-8 text with one message on each line; ` +
+      '`kubeflap analyze` reads other forms, or says what the file is.',
+  );
+}
+
+class Run {
+  readonly #reading = new AbortController();
+  /** The first error that a source or receiver gave up on. The state is still sound, and is saved. */
+  #failure?: unknown;
+  /** A step was cut off, or a commit failed, so nothing more may be saved. */
+  #isBroken = false;
+
+  constructor(
+    private readonly state: LiveState,
+    private readonly options: TailOptions,
+  ) {
+    setMaxListeners(0, this.#reading.signal);
+  }
+
+  async toEnd(): Promise<void> {
+    const { state, options } = this;
+    const hashKey = loadHashKey(options.database);
+    const closeServer = await observe(options, {
+      savedAt: () => state.savedAt,
+      unready: () => state.sources.filter(({ monitor }) => !monitor.isReady).map(({ source }) => source.name),
+      defineMetrics: (define) => defineStateMetrics(define, state),
+    });
+    const checkpoints = new Checkpoints(() => this.#save({ stopped: false }));
+    options.log.info(
+      { database: options.database, sources: state.sources.map(({ source }) => source.name) },
+      'started',
+    );
+    state.downstream.start().catch((error) => this.#fail(error));
+    try {
+      const readers = state.sources.map((source) => this.#read(source, hashKey, checkpoints));
+      const reachedEnd = await this.#tickUntilStopped();
+      this.#reading.abort();
+      await Promise.all(readers);
+      if (reachedEnd) await this.#finish(checkpoints);
+    } finally {
+      checkpoints.end();
+      await state.downstream.stop();
+      this.#save({ stopped: true });
+      closeServer();
+    }
+    if (this.#failure) throw this.#failure;
+    for (const { monitor } of state.sources) {
+      const { name, events, writes, late, skipped } = monitor.status(Date.now());
+      options.log.info({ source: name, events, writes, late, skipped }, 'stopped');
+    }
+    if (options.exitAtEnd) for (const { monitor } of state.sources) refuseFileWithoutEvents(monitor.status(Date.now()));
+  }
+
+  async #read(
+    { source, cursor, lanes, monitor }: SourceState,
+    hashKey: Uint8Array,
+    checkpoints: Checkpoints,
+  ): Promise<void> {
+    const feed = new SourceFeed({
+      cursor,
+      lanes,
+      monitor,
+      hashKey,
+      cluster: source.cluster,
+      buffer: this.state.buffer,
+      log: this.options.log.child({ source: source.name }),
+      guarded: (step) => void this.#guarded(step),
+      saved: (when) => checkpoints.next(when),
+    });
+    if (this.options.start !== 'end' && cursor.keys().length > 0) {
+      feed.log.info('a known source goes on from its cursor; to read it again, use a new --db');
+    }
+    const { signal } = this.#reading;
+    await supervise(() => source.read(feed, signal), {
+      log: feed.log,
+      complaint: 'cannot read the source',
+      monitor,
+      firstAttempts: firstAttempts(this.options),
+      signal,
+    }).catch((error) => this.#fail(error));
+  }
+
+  /** True if it was the end of the input that stopped it. */
+  async #tickUntilStopped(): Promise<boolean> {
+    const { state, options } = this;
+    const watched = state.sources.map(({ source, monitor }) => ({
+      monitor,
+      log: new HealthLog(options.log.child({ source: source.name }), monitor.status(Date.now())),
+    }));
+    while (!this.#reading.signal.aborted && !options.signal.aborted) {
+      const now = Date.now();
+      this.#guarded(() => state.buffer.release(now));
+      for (const { monitor, log } of watched) {
+        monitor.tick(now);
+        log.update(monitor.status(now), now);
+      }
+      if (options.exitAtEnd && state.sources.every(({ lanes }) => Number.isFinite(lanes.caughtUpAt()))) return true;
+      await rest(TICK_MS, options.signal);
+    }
+    return false;
+  }
+
+  async #finish(checkpoints: Checkpoints): Promise<void> {
+    this.#guarded(() => {
+      this.state.buffer.releaseAll();
+      this.state.downstream.flush();
+    });
+    await checkpoints.next('now').catch(() => {});
+    if (this.#failure) return;
+    const interrupt = (): void => void this.state.downstream.stop();
+    this.options.signal.addEventListener('abort', interrupt);
+    const unsent = await this.state.downstream.drain();
+    this.options.signal.removeEventListener('abort', interrupt);
+    if (unsent && !this.options.signal.aborted) this.#fail(new UsageError(unsent));
+  }
+
+  #save(options: { stopped: boolean }): boolean {
+    return this.#guarded(() => {
+      for (const transition of this.state.save(options)) this.options.onTransition(transition);
+    });
+  }
+
+  #guarded(step: () => void): boolean {
+    if (this.#isBroken) return false;
+    try {
+      step();
+    } catch (error) {
+      this.#isBroken = true;
+      this.#fail(error);
+    }
+    return !this.#isBroken;
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= error;
+    this.#reading.abort();
+  }
+}

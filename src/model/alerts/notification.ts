@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { Incident, Severity } from '../incident.js';
+
+const Time = z.iso.datetime();
+
+export const NotificationType = z.enum([
+  'incident.opened',
+  'incident.worsened',
+  'incident.reminder',
+  'incident.acknowledged',
+  'incident.resolved',
+  'source.stalled',
+  'source.reminder',
+  'source.recovered',
+  'test.opened',
+  'test.resolved',
+]);
+export type NotificationType = z.infer<typeof NotificationType>;
+
+/** The generic webhook's body. The outbox stores this form, and every other receiver renders from it. */
+export const Notification = z.object({
+  version: z.literal(1),
+  type: NotificationType,
+  timestamp: Time.describe('When the message was decided on. Retries keep it.'),
+  alert: z.object({
+    key: z.string().describe('The same in every message from the opening of an alert to its end.'),
+    status: z.enum(['firing', 'resolved']),
+    severity: Severity,
+    previousSeverity: Severity.optional().describe('Given when this message raises the severity.'),
+    title: z.string(),
+    startedAt: Time,
+    labels: z.record(z.string(), z.string()).describe('What all its incidents had in common when the alert opened.'),
+    note: z.string().optional().describe('Why the alert got worse or ended.'),
+  }),
+  incidents: z.array(Incident).describe("The group's incidents, worst first; 100 at most."),
+  omitted: z.int().nonnegative().describe('Incidents beyond those listed.'),
+  source: z.object({ name: z.string(), lastDataAt: Time.optional() }).optional(),
+});
+export type Notification = z.infer<typeof Notification>;
+
+export const MAX_LISTED_INCIDENTS = 100;
+
+/** `reason` is made of status and error codes only: a response or an error message may repeat the URL or a key. */
+export type SendResult =
+  | { outcome: 'delivered' }
+  | { outcome: 'refused'; reason: string }
+  | { outcome: 'failed'; reason: string; retryAfter?: number };

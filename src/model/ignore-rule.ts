@@ -1,0 +1,22 @@
+import * as z from 'zod';
+
+export const IgnoreRule = z
+  .strictObject({
+    name: z.string().min(1).describe('The name under which ignored writes are counted.'),
+    cluster: z.string().optional(),
+    group: z.string().optional().describe('The API group; "" is the core group.'),
+    resource: z.string().optional().describe('The lower-case plural, such as deployments.'),
+    namespace: z.string().optional(),
+    object: z.string().optional().describe("The object's name."),
+    manager: z.string().optional(),
+    username: z.string().optional(),
+    fields: z
+      .array(z.string().regex(/^[.[*]/, 'a field path starts with "."'))
+      .min(1)
+      .optional()
+      .describe('Ignore only changes at or below these paths.'),
+    withoutBodies: z.boolean().optional().describe('Ignore only writes that were logged without a body.'),
+  })
+  .refine((rule) => Object.keys(rule).length > 1, 'a rule with only a name would ignore everything')
+  .describe('Every given key must match. `*` matches any text.');
+export type IgnoreRule = z.infer<typeof IgnoreRule>;

@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { Incident, Load } from './incident.js';
+
+const Count = z.int().nonnegative();
+const Counts = z.record(z.string(), Count);
+
+export const Stats = z.object({
+  events: Count.describe('Audit events read, repeats included.'),
+  writes: Count.describe('The completed writes among them, whatever their outcome.'),
+  skipped: Counts.describe('Input that could not be used, by reason.'),
+  logBytes: Count,
+  from: z.iso.datetime().nullable(),
+  to: z.iso.datetime().nullable(),
+  clusters: z.array(z.string()),
+  duplicates: Count.describe('Writes that were delivered more than once.'),
+  storedWrites: Count,
+  ignored: Counts.describe('Writes left out of detection, by the name of the rule.'),
+  evicted: Count.describe('Objects forgotten early to keep memory bounded.'),
+  bodies: z.object({
+    examined: Count.describe('Successful writes that detection looked at.'),
+    missing: Count.describe('Those among them that were logged without a body.'),
+    missingByResource: Counts,
+  }),
+  writers: z
+    .array(z.object({ manager: z.string(), username: z.string(), writes: Count, logBytes: Count }))
+    .describe('The noisiest writers, healthy or not.'),
+  writeRate: z
+    .object({ start: z.iso.datetime(), bucketSeconds: z.number(), writes: z.array(Count) })
+    .nullable()
+    .describe('All writes, in equal spans of time.'),
+});
+export type Stats = z.infer<typeof Stats>;
+
+const BillLine = Load.extend({
+  logShare: z.number().describe('Of the bytes read, less repeats, from 0 to 1.'),
+  storedWriteShare: z.number(),
+  pricePerMonth: z.number().optional().describe('Thirty days at the present rate, in the currency of the given price.'),
+});
+export type BillLine = z.infer<typeof BillLine>;
+
+export const Bill = z.object({
+  pricePerGB: z.number().optional(),
+  groups: z.array(BillLine.extend({ groupId: z.string(), perDay: Load })).describe('Each group with its effects.'),
+  unexplained: BillLine.describe('Everything else, reads and hidden incidents included.'),
+});
+export type Bill = z.infer<typeof Bill>;
+
+/** `incidents list` and `check` print the same document without the optional parts. */
+export const Report = z.object({
+  version: z.literal(1),
+  stats: Stats.optional(),
+  incidents: z.array(Incident).describe('Worst first.'),
+  hidden: Count.optional().describe('Incidents that `--namespace` left out.'),
+  bill: Bill.optional(),
+  blindSpots: z
+    .object({
+      text: z.string(),
+      auditPolicyRule: z.string().optional().describe('YAML for a self-managed API server.'),
+    })
+    .optional()
+    .describe('What writes without bodies hide.'),
+});
+export type Report = z.infer<typeof Report>;
+
+export type EngineStats = Omit<Stats, 'events' | 'writes' | 'skipped' | 'logBytes' | 'from' | 'to'>;

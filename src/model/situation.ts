@@ -1,0 +1,64 @@
+import type { Actor, WriteMode } from '../kubernetes/actor.js';
+import type { ObjectId } from '../kubernetes/identity.js';
+import type { JsonObject } from '../kubernetes/json.js';
+import type { FieldPath } from '../kubernetes/path.js';
+import type { Diagnosis, Kind } from './incident.js';
+import type { Mutation, Rejection } from './write.js';
+
+export type Cause =
+  | 'mutating-webhook'
+  | 'competing-replicas'
+  | 'shared-ownership'
+  | 'duplicate-manifest'
+  | 'aggregated-clusterrole'
+  | 'autoscaled-replicas'
+  | 'injected-field'
+  | 'order-only'
+  | 'equivalent-values'
+  | 'timestamp-only'
+  | 'regenerated-value'
+  | 'no-op'
+  | 'conflicts'
+  | 'rejected';
+
+export interface Party extends Actor {
+  /** `patch` where the log has no body to tell an apply from another patch. */
+  mode: WriteMode;
+  /** Known to apply manifests that the user can edit, whatever its name. */
+  appliesManifests?: boolean;
+  /** Its writes only ever take the first field away. */
+  removes?: boolean;
+  /** It gives the first field a new value each time. */
+  generates?: boolean;
+}
+
+/** A departed manager whose fields stay on the object. */
+export interface DepartedManager {
+  manager: string;
+  operation: 'Apply' | 'Update';
+  /** Its position in `metadata.managedFields`. */
+  index: number;
+  /** What it alone keeps there, as whole maps and list items where nothing else is in them. */
+  paths: FieldPath[];
+}
+
+/** The facts about one problem from which its explanation and its fixes are written. All text in it is untrusted. */
+export interface Situation {
+  kind: Kind;
+  cause: Cause | null;
+  confidence: Diagnosis['confidence'];
+  object: ObjectId;
+  /** For `leftover-fields` the applier comes first; for `recreate-loop`, the creator. */
+  parties: Party[];
+  /** The contested fields, most telling first. Empty where the log has no bodies. */
+  fields: FieldPath[];
+  /** The object as last seen, with secret values redacted. It has `kind` and `apiVersion`. */
+  body?: JsonObject;
+  webhook?: Mutation;
+  rejection?: Rejection;
+  departed?: DepartedManager[];
+  /** For `duplicate-resource`: each object that is defined twice, as `Kind namespace/name`. */
+  duplicates?: string[];
+  /** For `create-storm`: the resource that piles up, and how many more were created than deleted. */
+  children?: { resource: string; count: number };
+}

@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { detect, writesOf } from '../../support/detect.js';
+import { atLevel, controller, object, play } from '../../support/log.js';
+import { annotated, configMap, deployment, mutatedBy, widget } from '../../support/objects.js';
+
+const secret = object('v1', 'Secret', 'team/db', { data: {} });
+const app = deployment('team/api', { container: { env: [{ name: 'KEY', value: '' }] } });
+const withEnv = (value) => ({
+  spec: { template: { spec: { containers: [{ name: 'app', env: [{ name: 'KEY', value }] }] } } },
+});
+const ENV_POINTER = '/spec/template/spec/containers/0/env';
+
+// Each row makes two controllers fight over a place where a secret can be.
+const PLACES = [
+  ['the data of a Secret', secret, (value) => ({ data: { key: btoa(value) } })],
+  ['the stringData of a Secret', secret, (value) => ({ stringData: { key: value } })],
+  ['an annotation of a Secret', secret, (value) => annotated('example.com/copy', value)],
+  [
+    'an error in a status field of another name',
+    widget('team/w'),
+    (value) => ({ status: { lastError: `Invalid value: "${value}"` } }),
+  ],
+  ['an environment variable', app, withEnv],
+  [
+    'an environment written as a map',
+    widget('team/w'),
+    (value) => ({ spec: { values: { extraEnv: { KEY: value } } } }),
+  ],
+  [
+    'a Secret inside a custom resource',
+    widget('team/w'),
+    (value) => ({ spec: { manifest: { kind: 'Secret', stringData: { key: value } } } }),
+  ],
+  ['a password in a custom resource', widget('team/w'), (value) => ({ spec: { adminPassword: value } })],
+  ['a password after its flag', widget('team/w'), (value) => ({ spec: { args: ['--db-password', value] } })],
+  ['a password in a URL', configMap('team/c'), (value) => ({ data: { url: `postgres://app:${value}@db/app` } })],
+  [
+    'the last-applied annotation',
+    secret,
+    (value) => annotated('kubectl.kubernetes.io/last-applied-configuration', `{"x":"${value}"}`),
+  ],
+  [
+    "another tool's copy of the manifest",
+    app,
+    (value) => annotated('example.com/spec', JSON.stringify(withEnv(value))),
+  ],
+  [
+    'an error quoted in a status',
+    widget('team/w'),
+    (value) => ({ status: { message: `failed to patch {"data":"${value}"}` } }),
+  ],
+  [
+    'a JSON patch of a Secret',
+    secret,
+    (value) => ({ data: { key: btoa(value) } }),
+    (value) => [{ op: 'add', path: '/data/key', value: btoa(value) }],
+  ],
+  ['a JSON patch of a variable', app, withEnv, (value) => [{ op: 'replace', path: `${ENV_POINTER}/0/value`, value }]],
+  [
+    'a JSON patch that adds a variable',
+    app,
+    withEnv,
+    (value) => [{ op: 'replace', path: `${ENV_POINTER}/0`, value: { name: 'KEY', value } }],
+  ],
+];
+const LEAK = new RegExp(`hunter2|${btoa('hunter2').slice(0, 8)}`);
+
+test.each(PLACES)('%s is fought over without being shown', (_, target, patchFor, requestFor) => {
+  const events = play((log) => {
+    log.create(controller('left'), target);
+    log.every(10, 8, () => {
+      for (const name of ['left', 'right']) {
+        const value = `hunter2-${name}`;
+        const event = log.patch(controller(name), target, patchFor(value), {
+          annotations: mutatedBy('vault', '/metadata/labels/x', value),
+        });
+        if (requestFor) event.requestObject = requestFor(value);
+      }
+    });
+  });
+  for (const logged of [events, atLevel('Request', events)]) {
+    expect(JSON.stringify(logged)).toMatch(LEAK);
+    expect(JSON.stringify(writesOf(logged))).not.toMatch(LEAK);
+    const { incidents } = detect(logged);
+    expect(incidents).toMatchObject([{ kind: 'ping-pong' }]);
+    expect(JSON.stringify(incidents)).not.toMatch(/sealed/);
+  }
+});
+
+test('a refusal keeps no text from the server or a webhook', () => {
+  const status = {
+    reason: 'hunter2 is weak',
+    message: 'Invalid value: "hunter2"',
+    details: { causes: [{ field: 'hunter2', message: 'hunter2' }] },
+  };
+  const events = play((log) => log.patch(controller('left'), app, withEnv('hunter2'), { code: 422, status }));
+  expect(JSON.stringify(writesOf(events))).not.toMatch(LEAK);
+});

@@ -1,0 +1,125 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { soleRecord } from '../../src/batch/parallel/line-file.js';
+import { Intake } from '../../src/ingest/intake.js';
+import { WriteReader } from '../../src/ingest/write-reader.js';
+import { parseJson } from '../../src/kubernetes/json.js';
+import { FIGHTS } from '../detect/fights.js';
+import { HEALTHY } from '../detect/healthy.js';
+import { atLevel, controller, play } from '../support/log.js';
+import { deployment } from '../support/objects.js';
+
+const hashKey = Buffer.from('a key for tests');
+const text = JSON.stringify;
+
+/** Reads lines, and checks each write against what parsing gives. The text is compared, so order counts too. */
+function checkedReader() {
+  const [reader, intake] = [WriteReader.open('default', hashKey), new Intake({ hashKey })];
+  return (line) => {
+    const bytes = Buffer.from(line);
+    const write = reader.read(7, bytes.copy(reader.input, 7));
+    const record = soleRecord(parseJson(bytes.toString()), bytes.length);
+    const [actual, expected] = [text(write), text(record && intake.accept(record))];
+    if (write && actual !== expected) expect(actual).toBe(expected);
+    return write;
+  };
+}
+
+const app = deployment('shop/web', { container: { env: [{ name: 'KEY', value: 'secret' }] } });
+const managedFields = [{ manager: 'a', operation: 'Update', time: '2026-03-02T09:00:00Z', fieldsV1: { 'f:spec': {} } }];
+const [, UPDATE] = play((log) => {
+  log.create(controller('a'), app);
+  log.update(controller('a'), app, (body) => Object.assign(body.metadata, { generation: 10 }), { managedFields });
+});
+const withSpec = (spec) => ({ ...UPDATE, responseObject: { ...UPDATE.responseObject, spec } });
+
+it('gives the writes that parsing gives, for every scenario at every level', () => {
+  const read = checkedReader();
+  for (const events of [...FIGHTS, ...HEALTHY].map((scenario) => play(scenario.play).slice(0, 60))) {
+    const all = [...events, ...atLevel('Request', events), ...atLevel('Metadata', events)];
+    expect(all.filter((event) => !read(text(event)))).toEqual([]);
+  }
+});
+
+it('makes a repeat from the earlier write, with its own ID, times and versions', () => {
+  const read = checkedReader();
+  const [, second, third] = [1, 2, 3].map((n) =>
+    read(
+      text({ ...UPDATE, auditID: `id-${n}`, stageTimestamp: `2026-03-02T10:00:0${n}.000000Z` })
+        .replace(/"resourceVersion":"/g, `$&${n}`)
+        .replace('"generation":', `$&${n}`)
+        .replace('"time":"2026', `"time":"202${n}`),
+    ),
+  );
+  expect(third.response).toBe(second.response);
+  expect([third.auditID, third.basedOn[0], third.version[0]]).toEqual(['id-3', '3', '3']);
+});
+
+it('tells an update that stored nothing from a repeat of one that did', () => {
+  const read = checkedReader();
+  const { resourceVersion } = UPDATE.responseObject.metadata;
+  const noOp = { ...UPDATE, objectRef: { ...UPDATE.objectRef, resourceVersion } };
+  const writes = [UPDATE, UPDATE, UPDATE, noOp, noOp, noOp].map((event) => read(text(event)));
+  expect(writes.map(({ request }) => request !== undefined)).toEqual([false, false, false, true, true, true]);
+});
+
+it('shares the parts of bodies that are equal, also once redacted', () => {
+  const read = checkedReader();
+  const [a, b] = [1, 2].map((replicas) => read(text(withSpec({ ...app.spec, replicas }))).response);
+  expect(a.spec.template).toBe(b.spec.template);
+});
+
+it('reads any body, whatever it resembles', () => {
+  const read = checkedReader();
+  const lookalike = fc.constantFrom('"verb":"get"', 'metadata', 'resourceVersion', '__proto__', '\\', '}]', 'é', '');
+  const key = fc.oneof(lookalike, fc.string({ unit: 'binary' }));
+  const value = fc.letrec((tie) => ({
+    any: fc.oneof({ maxDepth: 4 }, key, fc.jsonValue({ maxDepth: 1 }), fc.array(tie('any')), tie('map')),
+    map: fc.array(fc.tuple(key, tie('any'))).map(Object.fromEntries),
+  })).any;
+  const property = fc.property(value, (spec) => {
+    expect(read(text(withSpec(spec)))).toBeDefined();
+  });
+  fc.assert(property, { seed: 4, numRuns: 500 });
+});
+
+it('gives the right write or none for a damaged line, and the right one for the next', () => {
+  const read = checkedReader();
+  const line = text(withSpec({ ...app.spec, note: 'a "quoted" é', ratio: -1.5e-7, off: null }));
+  const insert = fc.constantFrom(...'"\\{}[],:0 \t\0x', '', '\\u00', '\\u0041', ',"objectRef":{}', ',"cluster":"b"');
+  const damage = fc.tuple(fc.noBias(fc.nat(line.length)), fc.nat(2), insert);
+  let accepted = 0;
+  const property = fc.property(damage, ([at, cut, added]) => {
+    const damaged = line.slice(0, at) + added + line.slice(at + cut);
+    // The third is what would come from a model.
+    accepted += [damaged, damaged, damaged].filter(read).length / 3;
+    expect(read(line)).toBeDefined();
+  });
+  fc.assert(property, { seed: 5, numRuns: 3000 });
+  expect(accepted).toBeGreaterThan(500);
+});
+
+it.each([
+  ['nests too deeply', withSpec(JSON.parse(`${'['.repeat(300)}${']'.repeat(300)}`))],
+  ['is very long', withSpec('x'.repeat(1 << 20))],
+  ['names its cluster', { ...UPDATE, cluster: 'other' }],
+  ['is no write', { ...UPDATE, verb: 'get' }],
+  ['has another spelling of time', { ...UPDATE, stageTimestamp: '2026-03-02T10:00:00Z' }],
+])('leaves a line to the decoder that %s', (_, event) => {
+  const read = checkedReader();
+  expect([1, 2, 3].map(() => read(text(event)))).toEqual([undefined, undefined, undefined]);
+});
+
+it('checks both of two bodies with one name', () => {
+  const read = checkedReader();
+  for (let i = 0; i < 3; i++) read(text(UPDATE));
+  expect(read(text(UPDATE).replace('"requestObject":', '$&{"a":nope},$&'))).toBeUndefined();
+});
+
+it('stays right when its cache overflows, and when slots are taken over', () => {
+  const read = checkedReader();
+  for (let i = 0; i < 150; i++) {
+    const spec = { filler: String(i % 100).repeat(30_000), items: Array.from({ length: 1000 }, (_, n) => [n * i]) };
+    for (const event of [withSpec(spec), UPDATE]) expect(read(text(event))).toBeDefined();
+  }
+});
