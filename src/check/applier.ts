@@ -1,19 +1,19 @@
-import { deployToolOf, LAST_APPLIED, ownerMarkedBy } from '../controllers/deploy-tools.js';
-import { isController, isEditor, isReconciler } from '../controllers/managers.js';
-import { managerOfTool, markedOwners, marksOfTool } from '../controllers/owners.js';
+import { markedOwners, marksOf, ownerMarkedBy } from '../controllers/owners.js';
+import { hasTrait, profileOf } from '../controllers/recognise.js';
 import type { WriteMode } from '../kubernetes/actor.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';
 import { type JsonObject, textAt } from '../kubernetes/json.js';
-import { type ManagedEntry, ownedPaths } from '../kubernetes/managed-fields.js';
-import { formatPath, valueAt } from '../kubernetes/path.js';
+import { LAST_APPLIED, type ManagedEntry, ownedPaths } from '../kubernetes/managed-fields.js';
+import { annotation, formatPath, valueAt } from '../kubernetes/path.js';
 import type { Party } from '../model/situation.js';
+import { isController, isEditor } from './managers.js';
 import type { LiveObject } from './subject.js';
 
 /** Who will apply the manifest. The manager's name is empty where nothing tells. */
 export function findApplier(declared: JsonObject, live: LiveObject | undefined, fieldManager?: string): Party {
   const [marked] = [...markedOwners(declared), ...markedOwners(live?.body)];
-  const manager = fieldManager ?? (live && mainManager(declared, live)) ?? (marked ? managerOfTool(marked.tool) : '');
-  const tool = deployToolOf(manager);
+  const manager = fieldManager ?? (live && mainManager(declared, live)) ?? (marked ? marksOf(marked).manager : '');
+  const tool = profileOf(manager);
   const owner = ownerMarkedBy(tool, live?.body) ?? ownerMarkedBy(tool, declared);
   return {
     manager,
@@ -27,7 +27,7 @@ export function findApplier(declared: JsonObject, live: LiveObject | undefined, 
 
 /** A manager of the live object, as a party to a finding. */
 export function partyOf({ manager, operation, subresource }: ManagedEntry, live: LiveObject): Party {
-  const owner = ownerMarkedBy(deployToolOf(manager), live.body);
+  const owner = ownerMarkedBy(profileOf(manager), live.body);
   const mode = subresource === 'scale' ? 'scale' : operation === 'Apply' ? 'server-side-apply' : 'update';
   return { manager, username: '', userAgent: '', mode, ...(owner && { owner }) };
 }
@@ -55,8 +55,8 @@ function candidates(declared: JsonObject, live: LiveObject): Candidate[] {
   return [...new Set(entries.map(({ manager }) => manager))].map((manager) => {
     const paths = entries.filter((entry) => entry.manager === manager).flatMap((entry) => ownedPaths(entry, live.body));
     const owned = paths.filter((path) => valueAt(declared, path) !== undefined);
-    const tool = ownerMarkedBy(deployToolOf(manager), live.body)?.tool;
-    const signs = [['metadata', 'annotations', LAST_APPLIED], ...(tool ? marksOfTool(tool) : [])].map(formatPath);
+    const owner = ownerMarkedBy(profileOf(manager), live.body);
+    const signs = [annotation(LAST_APPLIED), ...(owner ? marksOf(owner).marks : [])].map(formatPath);
     return {
       manager,
       owned: owned.length,
@@ -69,26 +69,26 @@ function candidates(declared: JsonObject, live: LiveObject): Candidate[] {
 
 /** After an adoption two managers own the same fields, and the later one counts. */
 function likeliestFirst(a: Candidate, b: Candidate): number {
-  const reconciles = ({ manager }: Candidate): number => Number(isReconciler(manager));
+  const reconciles = ({ manager }: Candidate): number => Number(hasTrait(manager, 'reconciles'));
   return b.owned - a.owned || b.agreeing - a.agreeing || reconciles(b) - reconciles(a) || b.time - a.time;
 }
 
 /** The manager that owns most of the declared fields, unless the object shows that another one applies it. */
 function mainManager(declared: JsonObject, live: LiveObject): string | undefined {
   const ranked = candidates(declared, live).sort(likeliestFirst);
-  const deployTool = ranked.find(({ manager }) => deployToolOf(manager))?.manager;
+  const deployTool = ranked.find(({ manager }) => hasTrait(manager, 'applies'))?.manager;
   const [first] = ranked;
   if (!first?.owned) return deployTool;
   // Whoever has won most of a small object from the applier is its opponent.
   if (deployTool && (isController(first.manager) || isEditor(first.manager))) return deployTool;
   // A client-side applier owns only what it changed, so its predecessor keeps most of the fields.
   const successor = ranked.find(({ hasSigned, time }) => hasSigned && time > first.time);
-  return (first.hasSigned && isReconciler(first.manager) ? first : (successor ?? first)).manager;
+  return (first.hasSigned && hasTrait(first.manager, 'reconciles') ? first : (successor ?? first)).manager;
 }
 
 function applyMode(manager: string, live: LiveObject | undefined): WriteMode {
   const own = live?.entries.filter((entry) => entry.manager === manager && !entry.subresource) ?? [];
-  if (own.some(({ operation }) => operation === 'Apply') || manager === 'kustomize-controller') {
+  if (own.some(({ operation }) => operation === 'Apply') || hasTrait(manager, 'server-side')) {
     return 'server-side-apply';
   }
   const hasLastApplied = own.length > 0 && textAt(live?.body, 'metadata', 'annotations', LAST_APPLIED);

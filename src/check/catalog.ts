@@ -1,28 +1,7 @@
+import { isKnownClusterScoped } from '../controllers/resources.js';
 import { groupOf, type ObjectId, resourceOfKind } from '../kubernetes/identity.js';
 import { type Json, objectsAt, textAt } from '../kubernetes/json.js';
 import type { Definition } from './input/definitions.js';
-
-/** By API group; `*` is every kind of the group. Other custom kinds are learnt from their CRD or the live dump. */
-const CLUSTER_SCOPED = new Map<string, string[]>([
-  ['', ['Namespace', 'Node', 'PersistentVolume']],
-  ['admissionregistration.k8s.io', ['*']],
-  ['apiextensions.k8s.io', ['*']],
-  ['apiregistration.k8s.io', ['*']],
-  ['certificates.k8s.io', ['CertificateSigningRequest', 'ClusterTrustBundle']],
-  ['flowcontrol.apiserver.k8s.io', ['*']],
-  ['networking.k8s.io', ['IngressClass', 'IPAddress', 'ServiceCIDR']],
-  ['node.k8s.io', ['*']],
-  ['policy', ['PodSecurityPolicy']],
-  ['rbac.authorization.k8s.io', ['ClusterRole', 'ClusterRoleBinding']],
-  ['resource.k8s.io', ['DeviceClass', 'ResourceSlice']],
-  ['scheduling.k8s.io', ['PriorityClass']],
-  ['storage.k8s.io', ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment', 'VolumeAttributesClass']],
-  ['cert-manager.io', ['ClusterIssuer']],
-  ['external-secrets.io', ['ClusterExternalSecret', 'ClusterSecretStore']],
-  ['gateway.networking.k8s.io', ['GatewayClass']],
-  ['kyverno.io', ['ClusterPolicy', 'ClusterCleanupPolicy']],
-  ['snapshot.storage.k8s.io', ['VolumeSnapshotClass', 'VolumeSnapshotContent']],
-]);
 
 /** Where the kinds of the `extensions` group went. They are the same objects under either name. */
 const MOVED_FROM_EXTENSIONS = new Map([
@@ -81,7 +60,6 @@ export class Catalog {
   #isClusterScoped(type: Typed): boolean {
     const scope = textAt(this.#crds.get(typeKey(type)), 'spec', 'scope');
     if (scope) return scope === 'Cluster';
-    const kinds = CLUSTER_SCOPED.get(currentGroup(type)) ?? [];
-    return kinds.includes('*') || kinds.includes(type.kind) || this.#liveWithoutNamespace.has(typeKey(type));
+    return isKnownClusterScoped(currentGroup(type), type.kind) || this.#liveWithoutNamespace.has(typeKey(type));
   }
 }

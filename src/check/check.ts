@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isCreatedOnce } from '../controllers/marks.js';
 import type { DetectionSettings } from '../detect/settings.js';
 import { Redactor } from '../ingest/audit/redact.js';
 import { aggregatedRules } from './findings/aggregated-rules.js';
@@ -14,7 +15,7 @@ import { readDefinitions } from './input/definitions.js';
 import type { Entry } from './input/documents.js';
 import { gapsIn } from './notes.js';
 import type { CheckResult } from './result.js';
-import { isCreatedOnce, type Subject, type SubjectOptions, takeInventory } from './subject.js';
+import { type Subject, type SubjectOptions, takeInventory } from './subject.js';
 import { toFinding } from './to-finding.js';
 
 export interface CheckOptions extends SubjectOptions {
@@ -52,7 +53,7 @@ export function checkManifests(manifests: Entry[], dump: Entry[] | undefined, op
 }
 
 function consequencesOfApplying(subject: Subject, scalers: Scalers, liveManagers: string[]): Draft[] {
-  if (isCreatedOnce(subject)) return [];
+  if (isCreatedOnce(subject.body)) return [];
   const foreseen = [
     ...aggregatedRules(subject),
     ...autoscaledReplicas(subject, scalers),

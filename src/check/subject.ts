@@ -1,5 +1,7 @@
+import { hookMarks, hookPhases } from '../controllers/marks.js';
 import { type ObjectId, objectKey } from '../kubernetes/identity.js';
-import { type Json, type JsonObject, textAt } from '../kubernetes/json.js';
+import type { Json, JsonObject } from '../kubernetes/json.js';
+import { asText } from '../kubernetes/json.js';
 import { type ManagedEntry, readManagedFields } from '../kubernetes/managed-fields.js';
 import type { Party } from '../model/situation.js';
 import { findApplier } from './applier.js';
@@ -51,7 +53,7 @@ export function takeInventory(manifests: Definition[], dump: Definition[], optio
 
   const definitionsByKey = new Map<string, Definition[]>();
   for (const [index, definition] of manifests.entries()) {
-    const key = definition.name ? `${objectKey(identify(definition))}\n${helmHooks(definition)}` : String(index);
+    const key = definition.name ? `${objectKey(identify(definition))}\n${hookPhases(definition.body)}` : String(index);
     const earlier = definitionsByKey.get(key);
     if (earlier) earlier.push(definition);
     else definitionsByKey.set(key, [definition]);
@@ -70,25 +72,7 @@ export function takeInventory(manifests: Definition[], dump: Definition[], optio
   return { subjects, liveOnly: [...liveByKey].filter(([key]) => !defined.has(key)).map(([, object]) => object) };
 }
 
-function annotation({ body }: Definition, key: string): string | undefined {
-  return textAt(body, 'metadata', 'annotations', key);
-}
-
-/** Charts define one name once for each phase that needs it, and those never exist together. */
-export function helmHooks(definition: Definition): string {
-  const phases = annotation(definition, 'helm.sh/hook')?.split(',') ?? [];
-  return String(phases.map((phase) => phase.trim()).sort());
-}
-
 /** A hook is created anew for each run, so its live copy is only a remnant of the last one. */
 export function isHook(definition: Definition): boolean {
-  return Boolean(annotation(definition, 'helm.sh/hook') ?? annotation(definition, 'argocd.argoproj.io/hook'));
-}
-
-/** Whether the applier is told to leave the object alone once it exists. */
-export function isCreatedOnce(definition: Definition): boolean {
-  return (
-    /^(IfNotPresent|Ignore)$/i.test(annotation(definition, 'kustomize.toolkit.fluxcd.io/ssa') ?? '') ||
-    textAt(definition.body, 'metadata', 'labels', 'addonmanager.kubernetes.io/mode') === 'EnsureExists'
-  );
+  return hookMarks(definition.body).some(asText);
 }

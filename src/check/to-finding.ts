@@ -1,4 +1,5 @@
-import { toScene } from '../controllers/scene.js';
+import { hookPhases } from '../controllers/marks.js';
+import { toScene } from '../controllers/to-scene.js';
 import { explain } from '../diagnose/explain.js';
 import type { Redactor } from '../ingest/audit/redact.js';
 import type { JsonObject } from '../kubernetes/json.js';
@@ -11,7 +12,7 @@ import { contrast } from './contrast.js';
 import type { Draft } from './findings/draft.js';
 import { abridged } from './notes.js';
 import type { Finding } from './result.js';
-import { helmHooks, type Subject } from './subject.js';
+import type { Subject } from './subject.js';
 
 const MAX_FIELDS = 5;
 
@@ -41,7 +42,7 @@ export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): F
   const managers = parties.map(({ manager }) => manager);
 
   return {
-    id: incidentId(subject.id, kind, cause ?? '', helmHooks(subject), ...managers.slice(1)),
+    id: incidentId(subject.id, kind, cause ?? '', hookPhases(subject.body), ...managers.slice(1)),
     groupId: groupId(kind, cause, parties),
     kind,
     cause,

@@ -1,18 +1,16 @@
-import { byText } from '../base/memo.js';
 import { isServerDefault } from '../kubernetes/defaults.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { type ManagedEntry, ownedPaths } from '../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../kubernetes/path.js';
+import { isBookkeepingMark } from './marks.js';
 
-// Controllers that may write a field once and then have no reason to write again.
-const LIVE_CONTROLLERS =
-  /^(kube-(controller-manager|scheduler|apiserver)|kubelet|k3s|eks|admissionsenforcer|pilot-discovery|rollouts-controller|Reloader|background-controller|flux-client-side-apply|manager|controller|operator)$|^(cert-manager|keda|kyverno|karpenter|external-secrets|crossplane|vpa-|istio|linkerd|gatekeeper|openshift-|service-ca)|cainjector|flagger|autoscaler|aggregation-controller|cloud-controller|crossplane\.io/;
-
-export const isLiveController = byText((manager) => LIVE_CONTROLLERS.test(manager));
-
-// What tools note on an object for their own use. It does no harm when it stays.
 const BOOKKEEPING =
-  /^\.(status|metadata\.(finalizers|ownerReferences|generateName))|^\.metadata\.(labels|annotations)\["(kubectl\.kubernetes\.io|deployment\.kubernetes\.io|deprecated\.daemonset|kubernetes\.io\/change-cause|meta\.helm\.sh|helm\.sh|[a-z]+\.toolkit\.fluxcd\.io|fluxcd\.io|argocd\.argoproj\.io|kapp\.k14s\.io|pulumi\.com|app\.kubernetes\.io\/(managed-by|instance))|^\.metadata\.labels\.(chart|heritage|release)$|\["kubectl\.kubernetes\.io\/restartedAt"\]$/;
+  /^\.(status|metadata\.(finalizers|ownerReferences|generateName))|\["kubectl\.kubernetes\.io\/restartedAt"\]$/;
+
+/** What is noted on an object for a tool's own use. It does no harm when it stays. */
+function isBookkeeping(path: FieldPath): boolean {
+  return BOOKKEEPING.test(formatPath(path)) || isBookkeepingMark(path);
+}
 
 export interface Leftovers {
   /** The leaves that stay only because `entry` owns them. */
@@ -42,7 +40,7 @@ export function fieldsLeftBy(
   const isDefaulted = (path: FieldPath): boolean =>
     entry.operation === 'Update' && isServerDefault(path, valueAt(object, path));
 
-  const owned = ownedPaths(entry, object).filter((path) => !BOOKKEEPING.test(formatPath(path)));
+  const owned = ownedPaths(entry, object).filter((path) => !isBookkeeping(path));
   const leaves = owned.filter((path) => isUnclaimed(path) && !isDefaulted(path));
   const topmost = (canEnd: (ancestor: FieldPath) => boolean): FieldPath[] => {
     const roots = leaves.map((leaf) => {

@@ -1,5 +1,5 @@
-import { type Actor, builtInController, isCommandLine, programOf } from '../kubernetes/actor.js';
-import { type DeployTool, deployToolOf } from './deploy-tools.js';
+import { type Actor, builtInController, programOf, serviceAccountOf } from '../kubernetes/actor.js';
+import { isCommandLine, profileOfActor } from './recognise.js';
 
 const BUILT_IN = new Map([
   ['horizontal-pod-autoscaler', 'the HorizontalPodAutoscaler'],
@@ -15,32 +15,9 @@ const BUILT_IN = new Map([
   ['kube-controller-manager', 'kube-controller-manager'],
 ]);
 
-const BY_MANAGER = new Map([
-  ['clusterrole-aggregation-controller', 'the ClusterRole aggregation controller'],
-  ['admissionsenforcer', 'the AKS admissions enforcer'],
-  ['cert-manager-cainjector', "cert-manager's CA injector"],
-  ['eks', 'the EKS add-on manager'],
-  ['keda', 'KEDA'],
-]);
-
-/** The tool's name, and what it calls the unit that owns objects. */
-const TOOLS: Partial<Record<DeployTool, [tool: string, unit?: string]>> = {
-  argocd: ['Argo CD', 'Argo CD application'],
-  flux: ['Flux', 'Flux Kustomization'],
-  'flux-helm': ["Flux's helm-controller", 'Flux HelmRelease'],
-  helm: ['Helm', 'Helm release'],
-  terraform: ['Terraform'],
-  pulumi: ['Pulumi'],
-};
-
 // What scaffolding and client libraries call a program when its author does not.
 const ANONYMOUS =
   /^(|manager|controller|operator|controller-manager|main|app|server|default|unknown|Go-http-client|OpenAPI-Generator|python-requests|fabric8-kubernetes-client|kopf|okhttp|node-fetch|curl)$/;
-
-export function serviceAccountOf({ username }: Actor): { namespace: string; name: string } | undefined {
-  const [, namespace, name] = /^system:serviceaccount:([^:]+):(.+)$/s.exec(username) ?? [];
-  return namespace && name ? { namespace, name } : undefined;
-}
 
 function identityOf(actor: Actor): string {
   const account = serviceAccountOf(actor);
@@ -66,10 +43,9 @@ function nameKubectl(actor: Actor): string {
 function nameController(actor: Actor): string {
   const builtIn = builtInController(actor);
   if (builtIn) return BUILT_IN.get(builtIn) ?? `the built-in ${builtIn}`;
-  const known = BY_MANAGER.get(actor.manager);
-  if (known) return known;
-  const [tool, unit] = TOOLS[actor.owner?.tool ?? deployToolOf(actor.manager) ?? 'other'] ?? [];
-  if (tool) return actor.owner ? `${unit} ${actor.owner.name}` : tool;
+  if (actor.manager === 'clusterrole-aggregation-controller') return BUILT_IN.get(actor.manager) as string;
+  const { title, owner } = profileOfActor(actor) ?? {};
+  if (title) return actor.owner && owner ? `${owner.unit} ${actor.owner.name}` : title;
   if (actor.username.startsWith('system:node:') && programOf(actor.userAgent) === 'kubelet') {
     return `the kubelet on ${actor.username.slice('system:node:'.length)}`;
   }

@@ -1,49 +1,29 @@
 import type { Owner } from '../kubernetes/actor.js';
-import { type Json, textAt } from '../kubernetes/json.js';
-import { type FieldPath, valueAt } from '../kubernetes/path.js';
-import { ownerMarkedBy } from './deploy-tools.js';
+import { asText, type Json } from '../kubernetes/json.js';
+import { valueAt } from '../kubernetes/path.js';
+import { PROFILES } from './index.js';
+import type { ControllerProfile, OwnerMarks } from './profile.js';
+import { profileById } from './recognise.js';
 
-const label = (key: string): FieldPath => ['metadata', 'labels', key];
-const annotation = (key: string): FieldPath => ['metadata', 'annotations', key];
-
-/** Charts put their release's name here, and Argo CD once tracked objects by it. */
-export const INSTANCE_LABEL = label('app.kubernetes.io/instance');
-
-/** Outermost tool first: a HelmRelease also leaves Helm's marks. */
-const TOOLS: Record<Owner['tool'], { manager: string; marks: FieldPath[] }> = {
-  argocd: {
-    manager: 'argocd-controller',
-    marks: [annotation('argocd.argoproj.io/tracking-id'), label('argocd.argoproj.io/instance')],
-  },
-  flux: {
-    manager: 'kustomize-controller',
-    marks: [label('kustomize.toolkit.fluxcd.io/name'), label('kustomize.toolkit.fluxcd.io/namespace')],
-  },
-  'flux-helm': {
-    manager: 'helm-controller',
-    marks: [label('helm.toolkit.fluxcd.io/name'), label('helm.toolkit.fluxcd.io/namespace')],
-  },
-  helm: {
-    manager: 'helm',
-    marks: [annotation('meta.helm.sh/release-name'), annotation('meta.helm.sh/release-namespace')],
-  },
-};
-
-export function managerOfTool(tool: Owner['tool']): string {
-  return TOOLS[tool].manager;
+/** The owner that a tool marked on the object. Some marks are ambiguous, so ask only about a tool known to write it. */
+export function ownerMarkedBy(profile: ControllerProfile | undefined, object: Json | undefined): Owner | undefined {
+  if (!profile?.owner) return undefined;
+  const { name, namespace } = profile.owner.read?.(object) ?? readMarks(profile.owner, object);
+  return name ? { tool: profile.id, name, ...(namespace && { namespace }) } : undefined;
 }
 
-export function marksOfTool(tool: Owner['tool']): FieldPath[] {
-  return TOOLS[tool].marks;
+function readMarks({ marks }: OwnerMarks, object: Json | undefined): Partial<Owner> {
+  const [name, namespace] = marks.map((mark) => asText(valueAt(object, mark)));
+  return { name, namespace };
 }
 
-/** The owners that an object names beyond doubt, so not by the instance label alone. */
+/** The owners that an object names beyond doubt, outermost tool first. */
 export function markedOwners(object: Json | undefined): Owner[] {
-  return (Object.keys(TOOLS) as Owner['tool'][])
-    .filter((tool) => marksOfTool(tool).some((mark) => valueAt(object, mark)))
-    .flatMap((tool) => ownerMarkedBy(tool, object) ?? []);
+  const markers = PROFILES.filter(({ owner }) => owner?.marks.some((mark) => valueAt(object, mark)));
+  return markers.flatMap((profile) => ownerMarkedBy(profile, object) ?? []);
 }
 
-export function instanceOf(object: Json | undefined): string | undefined {
-  return textAt(valueAt(object, INSTANCE_LABEL));
+/** For an owner that was read from its marks. */
+export function marksOf({ tool }: Owner): OwnerMarks {
+  return profileById(tool)?.owner as OwnerMarks;
 }

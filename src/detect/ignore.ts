@@ -1,6 +1,6 @@
 import { fieldMatcher, globMatcher } from '../base/glob.js';
 import { byObject, byText } from '../base/memo.js';
-import { HARMLESS } from '../controllers/harmless.js';
+import { PROFILES } from '../controllers/index.js';
 import { formatPath } from '../kubernetes/path.js';
 import type { IgnoreRule } from '../model/ignore-rule.js';
 import type { Write } from '../model/write.js';
@@ -52,7 +52,7 @@ function ruleOver(field: string, rules: CompiledRule[], write: Write, sight: Sig
   return undefined;
 }
 
-const BUILT_IN = HARMLESS.map(compile);
+const BUILT_IN = PROFILES.flatMap(({ habits = [] }) => habits.map(compile));
 
 export interface Screening {
   /** The rule that covers the write, whatever it changed. */

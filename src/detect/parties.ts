@@ -64,7 +64,7 @@ export function areAmong(some: readonly Writer[], all: readonly Writer[]): boole
 }
 
 const processOf = byObject(({ username, userAgent, pod, owner }: Writer): string => {
-  // cert-manager names its user agent after each of its controllers.
+  // A program may name its user agent after each of its controllers, as in `program-controller`.
   const program = username.startsWith('system:serviceaccount:') ? programOf(userAgent).split('-')[0] : userAgent;
   return [username, program, pod, owner?.name].join();
 });

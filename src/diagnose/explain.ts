@@ -1,16 +1,17 @@
-import { upgrades } from '../controllers/known-bugs.js';
-import { capitalize } from '../controllers/phrases.js';
-import { toScene } from '../controllers/scene.js';
+import { capitalize } from '../controllers/fixes/phrases.js';
+import { authorityOnCause } from '../controllers/fixes/scene.js';
+import { PROFILES } from '../controllers/index.js';
+import { toScene } from '../controllers/to-scene.js';
 import type { Fix, Kind } from '../model/incident.js';
 import type { Situation } from '../model/situation.js';
 import { CAUSES, KINDS } from './wording/index.js';
-
-export { nameActor, nameActors } from '../controllers/names.js';
 
 export interface Explanation {
   summary: string;
   fixes: Fix[];
 }
+
+const KNOWN_BUGS = PROFILES.flatMap(({ knownBugs = [] }) => knownBugs);
 
 /** States of an object, not patterns of writes: the kind says all there is to say. */
 const SELF_EXPLAINING = new Set<Kind>(['leftover-fields', 'duplicate-resource', 'drift']);
@@ -21,9 +22,13 @@ export function explain(situation: Situation): Explanation {
   const kind = KINDS[scene.kind];
   const cause = scene.cause && !SELF_EXPLAINING.has(scene.kind) ? CAUSES[scene.cause] : undefined;
   const hedge = scene.confidence === 'suspected' ? 'Likely cause: ' : '';
-  const why = cause ? capitalize(`${hedge}${cause.why(scene)}.`) : kind.otherwise(scene);
+  const particular = scene.cause && authorityOnCause(scene)?.profile?.why?.[scene.cause];
+  const why = cause ? capitalize(`${hedge}${particular ?? cause.why(scene)}.`) : kind.otherwise(scene);
   const specific = cause?.fixes(scene) ?? [];
-  const fixes = [...upgrades(scene), ...(specific.length > 0 ? specific : kind.fixes(scene))];
+  const fixes = [
+    ...KNOWN_BUGS.flatMap((fixesFor) => fixesFor(scene)),
+    ...(specific.length > 0 ? specific : kind.fixes(scene)),
+  ];
   // Two parties with one tool can arrive at the same fix.
   const distinct = new Map(fixes.map((fix) => [JSON.stringify(fix), fix]));
   return { summary: `${kind.what(scene)} ${why}`, fixes: [...distinct.values()] };

@@ -1,4 +1,5 @@
 import { DAY, isoTime, SECOND } from '../base/time.js';
+import { nameActors } from '../controllers/names.js';
 import { type Episode, isState } from '../detect/episode.js';
 import { notesOf } from '../detect/finding.js';
 import { median } from '../detect/series.js';
@@ -9,7 +10,7 @@ import { describeEffects } from '../model/effects.js';
 import { groupId } from '../model/ids.js';
 import type { Evidence, Incident, IncidentActor, Load } from '../model/incident.js';
 import { findCause } from './causes/index.js';
-import { explain, nameActors } from './explain.js';
+import { explain } from './explain.js';
 import { withHabits } from './habits.js';
 import { severityOf } from './severity.js';
 import { labelValues } from './values.js';

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/errors.js';
-import { resourceOfShortName } from '../controllers/short-names.js';
+import { resourceOfShortName } from '../controllers/resources.js';
 import { type ObjectId, resourceName, resourceOfKind } from '../kubernetes/identity.js';
 import { safeText } from '../report/terminal.js';
 

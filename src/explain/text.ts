@@ -1,6 +1,6 @@
 import { formatCount, formatTime, formatTimeRange, plural } from '../base/numbers.js';
 import { formatDuration } from '../base/time.js';
-import { listOf } from '../controllers/phrases.js';
+import { listOf } from '../controllers/fixes/phrases.js';
 import { describeObject, objectKey } from '../kubernetes/identity.js';
 import { isWithin } from '../kubernetes/path.js';
 import type { Incident, Outcome } from '../model/incident.js';

@@ -1,5 +1,6 @@
 import { MINUTE } from '../base/time.js';
-import { type Actor, builtInController, isAutoscaler } from '../kubernetes/actor.js';
+import { isAutoscaler } from '../controllers/recognise.js';
+import { type Actor, builtInController } from '../kubernetes/actor.js';
 import { isWithin } from '../kubernetes/path.js';
 import { type History, isFutile } from './history.js';
 import type { Entry, Trigger } from './story.js';

@@ -1,9 +1,9 @@
-import { byObject, byText } from '../base/memo.js';
+import { byObject } from '../base/memo.js';
 
 /** The deployment tool's unit that an object belongs to. */
 export interface Owner {
-  /** `flux` is a Kustomization, `flux-helm` a HelmRelease. */
-  tool: 'argocd' | 'flux' | 'flux-helm' | 'helm';
+  /** The ID of the tool's profile. */
+  tool: string;
   name: string;
   namespace?: string;
 }
@@ -58,21 +58,7 @@ export function isServiceAccount({ username }: Actor): boolean {
   return username.startsWith('system:serviceaccount:');
 }
 
-const isCommandLineAgent = byText((userAgent) =>
-  /^(kubectl(-[\w-]+)?|oc|k9s|helm|flux|argocd-server|Mozilla|Lens|node-fetch|Headlamp|dashboard)(\.exe)?$/i.test(
-    programOf(userAgent),
-  ),
-);
-
-/** A person or a pipeline at a command line or console, as opposed to a program that reconciles. */
-export function isCommandLine({ userAgent }: Actor): boolean {
-  return isCommandLineAgent(userAgent);
-}
-
-export function isPerson(actor: Actor): boolean {
-  return isCommandLine(actor) && !isServiceAccount(actor);
-}
-
-export function isAutoscaler(actor: Actor): boolean {
-  return /autoscal|^keda|\bhpa\b/i.test(builtInController(actor) ?? actor.manager);
+export function serviceAccountOf({ username }: Actor): { namespace: string; name: string } | undefined {
+  const [, namespace, name] = /^system:serviceaccount:([^:]+):(.+)$/s.exec(username) ?? [];
+  return namespace && name ? { namespace, name } : undefined;
 }

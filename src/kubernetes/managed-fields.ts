@@ -2,6 +2,8 @@ import { child, isObject, type Json, type JsonObject, objectsAt, parseJson, text
 import { listKey } from './list-keys.js';
 import type { FieldPath, Segment } from './path.js';
 
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 /** One entry of `metadata.managedFields`, at its position in that list. */
 export interface ManagedEntry {
   index: number;

@@ -9,6 +9,12 @@ export interface ItemSelector {
 export type Segment = string | ItemSelector;
 export type FieldPath = readonly Segment[];
 
+export const label = (key: string): FieldPath => ['metadata', 'labels', key];
+export const annotation = (key: string): FieldPath => ['metadata', 'annotations', key];
+
+/** Charts put their release's name here. */
+export const INSTANCE_LABEL = label('app.kubernetes.io/instance');
+
 const BARE_KEY = /^[A-Za-z_][A-Za-z0-9_-]*$/;
 const BARE_VALUE = /^[^[\]"\s]+$/;
 

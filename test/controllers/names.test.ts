@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameActor, nameActors } from '../../src/diagnose/explain.js';
+import { nameActor, nameActors } from '../../src/controllers/names.js';
 import { builtIn, controller, kubectl, kubelet } from '../support/log.js';
 import { PARTIES, party } from '../support/situations.js';
 

@@ -1,5 +1,5 @@
-import { LAST_APPLIED } from '../../controllers/deploy-tools.js';
 import { child, isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
+import { LAST_APPLIED } from '../../kubernetes/managed-fields.js';
 
 /** Bookkeeping that a manifest carries only because it was once exported from a cluster. */
 const RECORDED_ANNOTATIONS = new Set([

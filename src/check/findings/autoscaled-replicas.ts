@@ -1,46 +1,27 @@
+import { PROFILES } from '../../controllers/index.js';
+import type { ScalerKind } from '../../controllers/profile.js';
 import { describeObject } from '../../kubernetes/identity.js';
 import { dig, textAt } from '../../kubernetes/json.js';
-import type { Party } from '../../model/situation.js';
 import { currentGroup } from '../catalog.js';
 import { formatPlace } from '../result.js';
 import type { Inventory, LiveObject, Subject } from '../subject.js';
 import { type Draft, expectedParty } from './draft.js';
 
-interface ScalerType {
-  party: Party;
-  minimum: [field: string, fallback: number];
-  maximum: string;
-  /** What a reference without `kind` means. */
-  defaultKind?: string;
-}
+const HPA: ScalerKind = {
+  groupAndKind: 'autoscaling/HorizontalPodAutoscaler',
+  manager: 'kube-controller-manager',
+  // A built-in controller is told by the end of its user agent.
+  userAgent: 'kube-controller-manager/ kubernetes//horizontal-pod-autoscaler',
+  minimum: ['minReplicas', 1],
+  maximum: 'maxReplicas',
+};
 
-// A built-in controller is told by the end of its user agent.
-const HPA_AGENT = 'kube-controller-manager/ kubernetes//horizontal-pod-autoscaler';
-
-// KEDA comes first, since it works through an HPA of its own.
-const SCALER_TYPES = new Map<string, ScalerType>([
-  [
-    'keda.sh/ScaledObject',
-    {
-      party: expectedParty('keda', 'scale'),
-      minimum: ['minReplicaCount', 0],
-      maximum: 'maxReplicaCount',
-      defaultKind: 'Deployment',
-    },
-  ],
-  [
-    'autoscaling/HorizontalPodAutoscaler',
-    {
-      party: expectedParty('kube-controller-manager', 'scale', HPA_AGENT),
-      minimum: ['minReplicas', 1],
-      maximum: 'maxReplicas',
-    },
-  ],
-]);
+// The others come first, since they may work through an HPA of their own.
+const SCALER_KINDS = [...PROFILES.flatMap(({ scaler }) => scaler ?? []), HPA];
 
 export interface Scaler {
   object: Subject | LiveObject;
-  type: ScalerType;
+  type: ScalerKind;
 }
 
 /** Scalers by the namespace and name of their target. A manifest's scaler replaces its live self. */
@@ -48,9 +29,9 @@ export type Scalers = Map<string, Scaler[]>;
 
 export function findScalers({ subjects, liveOnly }: Inventory): Scalers {
   const scalers: Scalers = new Map();
-  for (const [groupAndKind, type] of SCALER_TYPES) {
+  for (const type of SCALER_KINDS) {
     for (const object of [...subjects, ...liveOnly]) {
-      if (`${object.id.group}/${object.kind}` !== groupAndKind) continue;
+      if (`${object.id.group}/${object.kind}` !== type.groupAndKind) continue;
       const key = `${object.id.namespace}/${textAt(object.body, 'spec', 'scaleTargetRef', 'name')}`;
       scalers.set(key, [...(scalers.get(key) ?? []), { object, type }]);
     }
@@ -73,7 +54,7 @@ export function autoscaledReplicas(subject: Subject, scalers: Scalers): Draft[] 
     {
       kind: 'will-fight',
       cause: 'autoscaled-replicas',
-      parties: [subject.applier, type.party],
+      parties: [subject.applier, expectedParty(type.manager, 'scale', type.userAgent)],
       fields: [['spec', 'replicas']],
       notes: [`It is scaled by ${describeObject(object.id)}, ${where}.`],
     },

@@ -1,12 +1,13 @@
-import { deployToolOf, LAST_APPLIED } from '../../controllers/deploy-tools.js';
-import { fieldsLeftBy, isLiveController, type Leftovers } from '../../controllers/leftovers.js';
-import { isController, isPerson } from '../../controllers/managers.js';
+import { fieldsLeftBy, type Leftovers } from '../../controllers/leftovers.js';
+import { hasTrait } from '../../controllers/recognise.js';
 import { isReplicas } from '../../diagnose/wording/replicas.js';
 import { diff } from '../../kubernetes/diff.js';
 import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
+import { LAST_APPLIED } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
 import { lastWrite, partyOf } from '../applier.js';
+import { isController, isPerson } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
 import type { Draft } from './draft.js';
 
@@ -61,7 +62,7 @@ function hasDeparted(
 ): boolean {
   const { manager, subresource, time = 0 } = entry;
   if (subresource || manager === applier.manager || manager === 'kubectl-last-applied') return false;
-  if (isLiveController(manager) || isController(manager, liveManagers)) return false;
+  if (hasTrait(manager, 'live') || isController(manager, liveManagers)) return false;
   return time <= (lastWrite(live.entries, applier.manager) ?? -1);
 }
 
@@ -75,7 +76,7 @@ function isPredecessor(
   const { metadata: _metadata, ...declared } = subject.content;
   const isPartialApply = Math.max(shared, diff({}, declared).length) * 3 < fields.length;
   if (isPartialApply) return false;
-  if (shared > 0 || deployToolOf(entry.manager)) return true;
+  if (shared > 0 || hasTrait(entry.manager, 'applies')) return true;
   // With no field in common it may have only added to the object. Many programs, and people, label what is not theirs.
   const cameFirst = live.entries.some(
     ({ manager, time = 0 }) => manager === subject.applier.manager && time > (entry.time ?? 0),

@@ -1,11 +1,11 @@
-import { deployToolOf } from '../../controllers/deploy-tools.js';
-import { isController, isPerson, isReconciler } from '../../controllers/managers.js';
+import { hasTrait, profileOf } from '../../controllers/recognise.js';
 import { isReordering } from '../../kubernetes/equivalence.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
 import type { Cause } from '../../model/situation.js';
 import { lastWrite, partyOf } from '../applier.js';
 import { type Difference, differences } from '../compare/differences.js';
+import { isController, isPerson } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
 import { AGGREGATION_MANAGER } from './aggregated-rules.js';
 import type { Draft } from './draft.js';
@@ -52,7 +52,7 @@ export function liveValues(subject: Subject, reported: readonly FieldPath[], liv
 
 /** A reconciler of another make, unless the applier has taken the object over from it since. */
 function isRivalTool(manager: string, { applier }: Subject, { entries }: LiveObject): boolean {
-  if (!isReconciler(manager) || deployToolOf(manager) === deployToolOf(applier.manager)) return false;
+  if (!hasTrait(manager, 'reconciles') || profileOf(manager) === profileOf(applier.manager)) return false;
   return (lastWrite(entries, manager) ?? 0) >= (lastWrite(entries, applier.manager) ?? 0);
 }
 
@@ -64,7 +64,7 @@ function overwroteApplier(
   { owners }: Difference,
 ): boolean {
   const { manager, time = 0 } = entry;
-  if (isPerson(manager) || deployToolOf(manager) || owners.some((owner) => owner.manager === applier.manager))
+  if (isPerson(manager) || hasTrait(manager, 'applies') || owners.some((owner) => owner.manager === applier.manager))
     return false;
   return time >= (lastWrite(live.entries, applier.manager) ?? Number.POSITIVE_INFINITY);
 }
@@ -72,8 +72,8 @@ function overwroteApplier(
 function causeOf(path: FieldPath, { manager, subresource }: ManagedEntry, { content, live }: Subject): Cause | null {
   if (manager === AGGREGATION_MANAGER) return 'aggregated-clusterrole';
   if (subresource === 'scale') return 'autoscaled-replicas';
-  if (path.at(-1) === 'caBundle' || manager === 'admissionsenforcer') return 'injected-field';
-  if (deployToolOf(manager)) return 'shared-ownership';
+  if (path.at(-1) === 'caBundle' || profileOf(manager)?.why?.['injected-field']) return 'injected-field';
+  if (hasTrait(manager, 'applies')) return 'shared-ownership';
   return isReordering(valueAt(content, path), valueAt(live?.content, path)) ? 'order-only' : null;
 }
 

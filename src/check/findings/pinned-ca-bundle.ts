@@ -1,14 +1,10 @@
+import { PROFILES } from '../../controllers/index.js';
 import { objectsAt, textAt } from '../../kubernetes/json.js';
 import { type FieldPath, valueAt } from '../../kubernetes/path.js';
 import type { Subject } from '../subject.js';
 import { type Draft, expectedParty } from './draft.js';
 
-const INJECTORS = [
-  { annotation: 'cert-manager.io/inject-ca-from', manager: 'cert-manager-cainjector', isSwitch: false },
-  { annotation: 'cert-manager.io/inject-ca-from-secret', manager: 'cert-manager-cainjector', isSwitch: false },
-  { annotation: 'cert-manager.io/inject-apiserver-ca', manager: 'cert-manager-cainjector', isSwitch: true },
-  { annotation: 'service.beta.openshift.io/inject-cabundle', manager: 'service-ca-operator', isSwitch: true },
-];
+const INJECTORS = PROFILES.flatMap(({ caRequests = [] }) => caRequests);
 
 export function pinnedCaBundle(subject: Subject): Draft[] {
   const injector = INJECTORS.find(({ annotation, isSwitch }) => {

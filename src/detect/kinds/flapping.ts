@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '../../base/time.js';
-import { isAutoscaler } from '../../kubernetes/actor.js';
+import { isAutoscaler } from '../../controllers/recognise.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import type { Context } from '../context.js';
 import { comesInPairs } from '../move.js';

@@ -1,5 +1,6 @@
 import { formatDuration, HOUR } from '../../base/time.js';
-import { isCommandLine, isControlPlane } from '../../kubernetes/actor.js';
+import { isCommandLine } from '../../controllers/recognise.js';
+import { isControlPlane } from '../../kubernetes/actor.js';
 import { diff, type FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText } from '../../kubernetes/json.js';
 import { formatPath } from '../../kubernetes/path.js';
@@ -21,7 +22,7 @@ const NAME = 'hot-loop';
 const WRITERS = 8;
 const FIELDS = 16;
 const MOVES_PER_FIELD = 12;
-// A webhook that undoes a reconciler's write is a fight at any pace, and Argo CD backs off to twelve tries an hour.
+// A webhook that undoes a reconciler's write is a fight at any pace, and one may back off to twelve tries an hour.
 const OVERRULED_PER_HOUR = 10;
 const LOCK_RESOURCES = ['configmaps', 'endpoints'];
 

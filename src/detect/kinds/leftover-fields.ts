@@ -1,7 +1,7 @@
 import { globMatcher } from '../../base/glob.js';
 import { SECOND } from '../../base/time.js';
-import { deployToolOf } from '../../controllers/deploy-tools.js';
-import { fieldsLeftBy, isLiveController, type Leftovers } from '../../controllers/leftovers.js';
+import { fieldsLeftBy, type Leftovers } from '../../controllers/leftovers.js';
+import { hasTrait } from '../../controllers/recognise.js';
 import { isServiceAccount } from '../../kubernetes/actor.js';
 import { diff } from '../../kubernetes/diff.js';
 import { isObject, type JsonObject } from '../../kubernetes/json.js';
@@ -107,7 +107,8 @@ function findLeftovers(
 ): Finding | undefined {
   const { step } = context;
   const declared = declaredBy(context);
-  if (!declared || (isLiveController(step.writer.manager) && !deployToolOf(step.writer.manager))) return undefined;
+  if (!declared || (hasTrait(step.writer.manager, 'live') && !hasTrait(step.writer.manager, 'applies')))
+    return undefined;
   const candidates = ownership.entries.filter((entry) => hasDeparted(entry, ownership, tenancy, context));
   if (candidates.length === 0) return undefined;
   const remaining = ownership.entries.filter((entry) => !candidates.includes(entry));
@@ -174,7 +175,7 @@ function hasDeparted(
 ): boolean {
   const { manager } = entry;
   if (entry.subresource || manager === step.writer.manager || manager === 'kubectl-last-applied') return false;
-  if (isLiveController(manager) || settings.liveManagers.some((glob) => globMatcher(glob)(manager))) return false;
+  if (hasTrait(manager, 'live') || settings.liveManagers.some((glob) => globMatcher(glob)(manager))) return false;
   const applied = entries.find((other) => other.manager === step.writer.manager && !other.subresource)?.time;
   // An entry's time is cut to the second.
   const adoptedAt = Math.min(
@@ -196,14 +197,14 @@ function isPredecessor(
   { creator, managers }: Tenancy,
   { step }: Context,
 ): boolean {
-  if (!deployToolOf(step.writer.manager)) return shared > 0 && shared >= leaves.length;
+  if (!hasTrait(step.writer.manager, 'applies')) return shared > 0 && shared >= leaves.length;
   const { apiVersion, kind, metadata, ...content } = declared;
   if (Math.max(shared, diff({}, content).length) * 3 < leaves.length) return false;
   if (shared > 0 || entry.manager === creator) return true;
   const seen = managers.get(entry.manager)?.writer;
   if (
     /controller|operator|injector|agent/.test(entry.manager) &&
-    !deployToolOf(entry.manager) &&
+    !hasTrait(entry.manager, 'applies') &&
     (!seen || isServiceAccount(seen))
   )
     return false;

@@ -1,6 +1,5 @@
 import { SECOND } from '../../base/time.js';
-import { deployToolOf } from '../../controllers/deploy-tools.js';
-import { isCommandLine, isPerson } from '../../kubernetes/actor.js';
+import { hasTrait, isCommandLine, isPerson } from '../../controllers/recognise.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import type { Context } from '../context.js';
 import { ABSENT } from '../move.js';
@@ -81,6 +80,6 @@ function isHandOff(path: FieldPath, turns: readonly FieldTurn[]): boolean {
   if (path.length !== 3 || path[1] !== 'annotations') return false;
   // A manifest that holds a request files it again after each acknowledgement, for ever.
   if (askers.some(({ mode }) => mode.endsWith('-apply'))) return false;
-  const isDriftCorrection = clearers.some(({ manager }) => deployToolOf(manager) !== undefined);
+  const isDriftCorrection = clearers.some(({ manager }) => hasTrait(manager, 'applies'));
   return REQUEST_WORD.test(String(path[2])) || (askers.every(isCommandLine) && !isDriftCorrection);
 }

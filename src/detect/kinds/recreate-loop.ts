@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../base/time.js';
-import { builtInController, isCommandLine, isControlPlane, isPerson, programOf } from '../../kubernetes/actor.js';
-import { dig, isObject } from '../../kubernetes/json.js';
+import { hookMarks } from '../../controllers/marks.js';
+import { isCommandLine, isPerson } from '../../controllers/recognise.js';
+import { builtInController, isControlPlane, programOf } from '../../kubernetes/actor.js';
 import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember, spentUntil } from '../objects.js';
@@ -9,7 +10,6 @@ import { type Step, type Writer, withoutPod } from '../step.js';
 
 const NAME = 'recreate-loop';
 const ROUNDS = 24;
-const HOOK = /^(helm\.sh|argocd\.argoproj\.io)\/hook$/;
 // A controller may replace its own object; it is looping when it does so again and again within seconds.
 const OWN_LOOP = { extraRounds: 7, period: 15 * SECOND };
 
@@ -64,8 +64,7 @@ function deletedWithCollection(context: Context): Step | undefined {
 
 function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, context: Context): boolean {
   const { object } = context;
-  const annotations = dig(object.view.body, 'metadata', 'annotations');
-  if (isObject(annotations) && Object.keys(annotations).some((key) => HOOK.test(key))) return true;
+  if (hookMarks(object.view.body).length > 0) return true;
   const deleter = deleted.writer;
   if (isPerson(deleter)) return true;
   // Kubernetes tidies up after a pipeline's run, and restores its own objects.

@@ -1,9 +1,9 @@
+import { hasTrait, isAutoscaler, isCommandLine } from '../../controllers/recognise.js';
 import type { Episode } from '../../detect/episode.js';
-import { builtInController, isAutoscaler, isCommandLine } from '../../kubernetes/actor.js';
+import { builtInController } from '../../kubernetes/actor.js';
 import type { ObjectId } from '../../kubernetes/identity.js';
 
 const AGGREGATOR = 'clusterrole-aggregation-controller';
-const INJECTOR = /inject|admissionsenforcer|certgen|service-ca/i;
 
 /** Without bodies no field is known, and the parties alone must point to it. */
 function mayBeOn({ kind, fields }: Episode, pattern: RegExp): boolean {
@@ -26,7 +26,7 @@ export function autoscaledReplicas(episode: Episode): boolean {
 
 export function injectedField(episode: Episode, { resource }: ObjectId): boolean {
   if (episode.fields.size > 0 && mayBeOn(episode, /\.caBundle$/)) return true;
-  const hasInjector = episode.parties.some(({ manager }) => INJECTOR.test(manager));
+  const hasInjector = episode.parties.some(({ manager }) => hasTrait(manager, 'injects'));
   const isTarget =
     episode.fields.size > 0 || /webhookconfigurations$|^(apiservices|customresourcedefinitions)$/.test(resource);
   return hasInjector && isTarget && mayBeOn(episode, /Selector|ca[.-]|cert/i);

@@ -1,4 +1,4 @@
-import { deployToolOf } from '../../controllers/deploy-tools.js';
+import { hasTrait } from '../../controllers/recognise.js';
 import type { Episode } from '../../detect/episode.js';
 import { comesInPairs } from '../../detect/move.js';
 
@@ -12,6 +12,6 @@ export function sharedOwnership({ kind, parties }: Episode): boolean {
 }
 
 export function duplicateManifest({ kind, parties, fields, onStatus }: Episode): boolean {
-  const applies = parties.every(({ manager, mode }) => mode.endsWith('-apply') || deployToolOf(manager) !== undefined);
+  const applies = parties.every(({ manager, mode }) => mode.endsWith('-apply') || hasTrait(manager, 'applies'));
   return kind === 'flapping' && !onStatus && applies && [...fields.values()].some(({ moves }) => comesInPairs(moves));
 }

@@ -1,6 +1,6 @@
-import { command, pipeline } from '../../controllers/code/snippet.js';
-import type { NamedParty } from '../../controllers/scene.js';
-import { applierOf } from '../../controllers/tools/index.js';
+import { command, pipeline } from '../../controllers/fixes/code/snippet.js';
+import type { NamedParty } from '../../controllers/fixes/scene.js';
+import { applierOf } from '../../controllers/fixes/scene.js';
 import type { FixStep } from '../../model/incident.js';
 
 /** The step that shows where each copy is defined. */

@@ -1,11 +1,18 @@
 // Fixes that several kinds and causes share, each built for the tool of the party it addresses.
 
-import { kubectl } from '../../controllers/code/snippet.js';
-import { allFields } from '../../controllers/phrases.js';
-import { type NamedParty, othersThan, type Scene, UNKNOWN_APPLIER } from '../../controllers/scene.js';
-import { appliersIn, partiesIn, stopReplacing, toolOf } from '../../controllers/tools/index.js';
-import { repair } from '../../controllers/tools/operator.js';
-import type { Applier } from '../../controllers/tools/tool.js';
+import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { allFields } from '../../controllers/fixes/phrases.js';
+import {
+  appliersIn,
+  type NamedParty,
+  othersThan,
+  partiesIn,
+  type Scene,
+  UNKNOWN_APPLIER,
+} from '../../controllers/fixes/scene.js';
+import type { Applier } from '../../controllers/fixes/tool.js';
+import { stopReplacing } from '../../controllers/fixes/tool.js';
 import { formatPath, isWithin } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 import { handOverReplicas, isReplicas } from './replicas.js';
@@ -13,7 +20,7 @@ import { handOverReplicas, isReplicas } from './replicas.js';
 /** The party that overwrites what `isOwner` rightly sets. */
 export function intruder(scene: Scene, isOwner: (party: NamedParty) => boolean): NamedParty {
   const rest = scene.parties.filter((party) => !isOwner(party));
-  return rest.find((party) => toolOf(party).role === 'applier') ?? rest[0] ?? UNKNOWN_APPLIER;
+  return rest.find((party) => party.tool.role === 'applier') ?? rest[0] ?? UNKNOWN_APPLIER;
 }
 
 export function ignoreRules(scene: Scene, party: NamedParty, tool: Applier): Fix[] {
@@ -59,7 +66,7 @@ function agree(scene: Scene, party: NamedParty, tool: Applier): Fix[] {
 
 /** The ways to make `party` stop writing the scene's fields. */
 export function giveWay(scene: Scene, party: NamedParty, omission: Omission = {}): Fix[] {
-  const tool = toolOf(party);
+  const { tool } = party;
   if (tool.role !== 'applier') return tool.giveWay(scene, party);
   const ignoring = ignoreRules(scene, party, tool);
   // Whoever the other side is, merely omitting the count would scale the workload down.

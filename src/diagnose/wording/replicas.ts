@@ -1,11 +1,11 @@
 // Taking `replicas` out of a manifest resets the count to 1 while the applier still owns it, so ownership goes first.
 
-import { command, kubectl, pipeline } from '../../controllers/code/snippet.js';
-import { namesOf } from '../../controllers/phrases.js';
-import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../../controllers/scene.js';
-import { stopReplacing } from '../../controllers/tools/index.js';
-import type { Applier } from '../../controllers/tools/tool.js';
-import { isAutoscaler } from '../../kubernetes/actor.js';
+import { command, kubectl, pipeline } from '../../controllers/fixes/code/snippet.js';
+import { namesOf } from '../../controllers/fixes/phrases.js';
+import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../../controllers/fixes/scene.js';
+import type { Applier } from '../../controllers/fixes/tool.js';
+import { stopReplacing } from '../../controllers/fixes/tool.js';
+import { isAutoscaler } from '../../controllers/recognise.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 

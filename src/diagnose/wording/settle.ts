@@ -1,9 +1,9 @@
 // Ends a fight whose cause does not say which side is right.
 
-import { allFields, namesOf } from '../../controllers/phrases.js';
-import type { Scene } from '../../controllers/scene.js';
-import { partiesIn } from '../../controllers/tools/index.js';
-import { KEEP_FOREIGN_FIELDS } from '../../controllers/tools/operator.js';
+import { KEEP_FOREIGN_FIELDS } from '../../controllers/fixes/operator.js';
+import { allFields, namesOf } from '../../controllers/fixes/phrases.js';
+import type { Scene } from '../../controllers/fixes/scene.js';
+import { partiesIn } from '../../controllers/fixes/scene.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 import { giveWay, orFindTrigger } from './remedies.js';
 

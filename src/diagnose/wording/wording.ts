@@ -1,4 +1,4 @@
-import type { Scene } from '../../controllers/scene.js';
+import type { Scene } from '../../controllers/fixes/scene.js';
 import type { Fix } from '../../model/incident.js';
 
 // A summary is the kind's sentence and then the cause's. It names no object, since it also heads a group of incidents.

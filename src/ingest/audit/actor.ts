@@ -1,5 +1,6 @@
 import { byText } from '../../base/memo.js';
-import { deployToolOf, ownerMarkedBy } from '../../controllers/deploy-tools.js';
+import { ownerMarkedBy } from '../../controllers/owners.js';
+import { profileOf } from '../../controllers/recognise.js';
 import { type Actor, programOf } from '../../kubernetes/actor.js';
 import { asText, type Json, type JsonObject, membersOf } from '../../kubernetes/json.js';
 
@@ -27,6 +28,6 @@ export function readActor(event: JsonObject, fieldManager: string | undefined): 
 /** `body` is the written object, whose marks tell one Application, Kustomization or release from another. */
 export function withOwner(actor: Actor, body: Json | undefined): Actor {
   const { manager, username, userAgent, pod } = actor;
-  const owner = ownerMarkedBy(deployToolOf(manager), body);
+  const owner = ownerMarkedBy(profileOf(manager), body);
   return owner ? { manager, username, userAgent, pod, owner } : actor;
 }

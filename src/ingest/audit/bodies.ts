@@ -1,4 +1,3 @@
-import { LAST_APPLIED } from '../../controllers/deploy-tools.js';
 import {
   asText,
   copyOf,
@@ -13,7 +12,7 @@ import {
   setChild,
   textAt,
 } from '../../kubernetes/json.js';
-import { readManagedFields } from '../../kubernetes/managed-fields.js';
+import { LAST_APPLIED, readManagedFields } from '../../kubernetes/managed-fields.js';
 import type { Ownership } from '../../model/write.js';
 import type { Redactor } from './redact.js';
 

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { byText } from '../../base/memo.js';
+import { isHarmlessOnSecret } from '../../controllers/marks.js';
 import { copyOf, isObject, type Json, type JsonObject, textAt } from '../../kubernetes/json.js';
 import { pointerTokens } from '../../kubernetes/path.js';
 import { formatSealed } from '../../kubernetes/sealed.js';
@@ -20,9 +21,6 @@ const MARK_OF_SECRET_TEXT = /[:=]|-----/;
 // Controllers copy API errors into status messages, and those quote the patch or value that failed.
 const MESSAGE_KEY = /(message|error|reason|description)s?$/i;
 const QUOTED_DATA = /[{=]|value: /i;
-
-// Some controllers copy a Secret's data into its annotations, so only the marks of deployment tools stay readable.
-const TOOL_MARK = /^(argocd\.argoproj\.io|(meta\.)?helm\.sh|kustomize\.toolkit\.fluxcd\.io|cert-manager\.io)\//;
 
 const isEnvironmentKey = byText((key) => ENVIRONMENT_KEY.test(key));
 const isMessageKey = byText((key) => MESSAGE_KEY.test(key));
@@ -152,7 +150,8 @@ function placeOfMember(place: Place, key: string): Place {
       if (key === 'annotations') return 'secret-annotations';
       return key === 'stringData' ? 'secret' : 'plain';
     case 'secret-annotations':
-      return TOOL_MARK.test(key) ? 'plain' : 'secret';
+      // Some controllers copy a Secret's data into its annotations, so only the marks of known tools stay readable.
+      return isHarmlessOnSecret(key) ? 'plain' : 'secret';
     case 'base64':
       return place;
     default:

@@ -1,4 +1,4 @@
-import { deployToolOf } from '../../controllers/deploy-tools.js';
+import { hasTrait } from '../../controllers/recognise.js';
 import type { WriteMode } from '../../kubernetes/actor.js';
 import type { ObjectId } from '../../kubernetes/identity.js';
 import { isPartOfObject } from '../../kubernetes/identity.js';
@@ -107,7 +107,7 @@ function readMode(head: Head, request: Json | undefined, response: JsonObject | 
   if (head.query.isForced || looksApplied(head, request, response)) return 'server-side-apply';
   const { manager } = head.actor;
   // Correcting drift leaves the annotation as it is, so the patch need not mention it.
-  const keepsManifest = deployToolOf(manager) === 'argocd' && lastAppliedOf(response) !== undefined;
+  const keepsManifest = hasTrait(manager, 'keeps-manifest') && lastAppliedOf(response) !== undefined;
   return sendsManifest || keepsManifest || manager === 'kubectl-client-side-apply' ? 'client-side-apply' : 'patch';
 }
 

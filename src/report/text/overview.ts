@@ -1,6 +1,6 @@
 import { formatCount, formatShare, formatTime, plural } from '../../base/numbers.js';
 import { formatDuration, SECOND } from '../../base/time.js';
-import { shortNameOf } from '../../controllers/short-names.js';
+import { shortNameOf } from '../../controllers/resources.js';
 import { type Incident, Severity } from '../../model/incident.js';
 import type { BillLine } from '../../model/report.js';
 import { paintSeverity } from './diagnosis.js';

@@ -1,6 +1,7 @@
-import type { NamedParty } from '../../../controllers/scene.js';
-import { applierOf, stopReplacing, toolOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import type { NamedParty } from '../../../controllers/fixes/scene.js';
+import { applierOf } from '../../../controllers/fixes/scene.js';
+import { stopReplacing } from '../../../controllers/fixes/tool.js';
 import { builtInController } from '../../../kubernetes/actor.js';
 import { giveWay, ignoreRules, intruder } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
@@ -18,7 +19,7 @@ export const aggregatedClusterRole: CauseWording = {
     const tool = applierOf(party);
     if (!tool) {
       const advice = 'when a ClusterRole has an aggregationRule, keep its live rules, or leave them out of the patch.';
-      return toolOf(party).role === 'operator' ? [repair(party, advice)] : giveWay(scene, party);
+      return party.tool.role === 'operator' ? [repair(party, advice)] : giveWay(scene, party);
     }
     const step = {
       text: `Delete the rules key of the ClusterRole from ${tool.source(party)}. Neither [] nor null will do.`,

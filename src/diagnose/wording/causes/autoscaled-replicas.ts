@@ -1,8 +1,7 @@
-import { command } from '../../../controllers/code/snippet.js';
-import type { NamedParty, Scene } from '../../../controllers/scene.js';
-import { isForecast } from '../../../controllers/scene.js';
-import { applierOf } from '../../../controllers/tools/index.js';
-import { isAutoscaler, isCommandLine } from '../../../kubernetes/actor.js';
+import { command } from '../../../controllers/fixes/code/snippet.js';
+import type { NamedParty, Scene } from '../../../controllers/fixes/scene.js';
+import { applierOf, isForecast } from '../../../controllers/fixes/scene.js';
+import { isAutoscaler, isCommandLine } from '../../../controllers/recognise.js';
 import { giveWay, intruder } from '../remedies.js';
 import { REPLICAS } from '../replicas.js';
 import type { CauseWording } from '../wording.js';

@@ -1,6 +1,6 @@
-import { command } from '../../../controllers/code/snippet.js';
-import { serviceAccountOf } from '../../../controllers/names.js';
-import { firstParty } from '../../../controllers/scene.js';
+import { command } from '../../../controllers/fixes/code/snippet.js';
+import { firstParty } from '../../../controllers/fixes/scene.js';
+import { serviceAccountOf } from '../../../kubernetes/actor.js';
 import type { Fix } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 

@@ -1,7 +1,6 @@
-import { kubectl } from '../../../controllers/code/snippet.js';
-import { firstParty, type Scene } from '../../../controllers/scene.js';
-import { applierOf, toolOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { applierOf, firstParty, type Scene } from '../../../controllers/fixes/scene.js';
 import type { Fix } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 
@@ -33,7 +32,7 @@ export const conflicts: CauseWording = {
   fixes(scene) {
     if (scene.rejection?.hint === 'apply-conflict') return settleOwnership(scene);
     const party = firstParty(scene);
-    if (toolOf(party).role !== 'operator') return [];
+    if (party.tool.role !== 'operator') return [];
     if (scene.rejection?.reason === 'AlreadyExists') {
       return [
         repair(party, 'on AlreadyExists, read the object and go on. Check that no selector hides it from the cache.'),

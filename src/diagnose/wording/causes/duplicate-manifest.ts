@@ -1,6 +1,5 @@
-import { firstParty } from '../../../controllers/scene.js';
-import { applierOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { applierOf, firstParty } from '../../../controllers/fixes/scene.js';
 import type { Fix } from '../../../model/incident.js';
 import { findCopies, MERGE_COPIES } from '../copies.js';
 import type { CauseWording } from '../wording.js';

@@ -1,14 +1,14 @@
-import type { NamedParty, Scene } from '../../../controllers/scene.js';
-import { isEnforcer } from '../../../controllers/tools/aks.js';
-import { appliersIn } from '../../../controllers/tools/index.js';
+import type { NamedParty, Scene } from '../../../controllers/fixes/scene.js';
+import { appliersIn, authorityOnCause } from '../../../controllers/fixes/scene.js';
+import { hasTrait } from '../../../controllers/recognise.js';
 import { giveWay, ignoreRules, intruder, type Omission } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 
-const isInjector = (party: NamedParty): boolean => /inject|service-ca|certgen/i.test(party.manager);
+const isInjector = (party: NamedParty): boolean => hasTrait(party.manager, 'injects');
 
 function isCaBundle({ fields, parties }: Scene): boolean {
   if (fields.length > 0) return fields.some((path) => path.at(-1) === 'caBundle');
-  return parties.some(({ manager }) => /cainjector|service-ca|certgen/.test(manager));
+  return parties.some(({ manager }) => hasTrait(manager, 'injects-ca'));
 }
 
 const CA_BUNDLE: Omission = {
@@ -17,16 +17,13 @@ const CA_BUNDLE: Omission = {
 };
 
 export const injectedField: CauseWording = {
-  why(scene) {
-    if (scene.parties.some(isEnforcer)) {
-      return "on AKS every webhook's namespaceSelector gets expressions that exempt system namespaces, and the webhook's owner takes them out again";
-    }
-    return isCaBundle(scene)
+  why: (scene) =>
+    isCaBundle(scene)
       ? 'the CA bundle is injected in the cluster, and while it is overwritten, calls that rely on it can fail'
-      : 'a controller injects the value in the cluster, and the other side overwrites it';
-  },
+      : 'a controller injects the value in the cluster, and the other side overwrites it',
   fixes(scene) {
-    const enforcer = scene.parties.find(isEnforcer);
+    // A platform that enforces the field has its own ways to settle.
+    const enforcer = authorityOnCause(scene);
     if (enforcer) {
       const ignoring = appliersIn(scene).flatMap(([party, tool]) => ignoreRules(scene, party, tool));
       // Opting out has the worst side effect, so it stays last.

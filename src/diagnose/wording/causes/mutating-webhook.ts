@@ -1,8 +1,6 @@
-import { kubectl } from '../../../controllers/code/snippet.js';
-import { allFields } from '../../../controllers/phrases.js';
-import { firstParty, type Scene } from '../../../controllers/scene.js';
-import { argocd, diffAfterWebhooks } from '../../../controllers/tools/argocd.js';
-import { applierOf, appliersIn } from '../../../controllers/tools/index.js';
+import { kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { allFields } from '../../../controllers/fixes/phrases.js';
+import { applierOf, appliersIn, firstParty, type Scene } from '../../../controllers/fixes/scene.js';
 import type { Fix } from '../../../model/incident.js';
 import { ignoreRules } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
@@ -42,9 +40,7 @@ export const mutatingWebhook: CauseWording = {
   },
   fixes: (scene) => [
     askForWhatIsStored(scene),
-    ...appliersIn(scene).flatMap(([party, tool]) =>
-      tool === argocd ? [diffAfterWebhooks(party)] : ignoreRules(scene, party, tool),
-    ),
+    ...appliersIn(scene).flatMap(([party, tool]) => tool.acceptWebhooks?.(party) ?? ignoreRules(scene, party, tool)),
     exempt(scene),
   ],
 };

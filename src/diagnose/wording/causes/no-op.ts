@@ -1,5 +1,5 @@
-import { appliersIn, partiesIn } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { appliersIn, partiesIn } from '../../../controllers/fixes/scene.js';
 import { clearDiff } from '../remedies.js';
 import type { CauseWording } from '../wording.js';
 

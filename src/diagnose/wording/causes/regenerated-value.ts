@@ -1,4 +1,4 @@
-import { allFields } from '../../../controllers/phrases.js';
+import { allFields } from '../../../controllers/fixes/phrases.js';
 import { correctValues } from '../remedies.js';
 import { settle } from '../settle.js';
 import type { CauseWording } from '../wording.js';

@@ -1,7 +1,6 @@
-import { command, kubectl } from '../../../controllers/code/snippet.js';
-import { firstParty, type Scene } from '../../../controllers/scene.js';
-import { applierOf, partiesIn } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { command, kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { applierOf, firstParty, partiesIn, type Scene } from '../../../controllers/fixes/scene.js';
 import { resourceName } from '../../../kubernetes/identity.js';
 import type { FixStep } from '../../../model/incident.js';
 import type { Rejection } from '../../../model/write.js';

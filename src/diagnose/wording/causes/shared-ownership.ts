@@ -1,6 +1,5 @@
-import { listOf } from '../../../controllers/phrases.js';
-import { isForecast } from '../../../controllers/scene.js';
-import { appliersIn } from '../../../controllers/tools/index.js';
+import { listOf } from '../../../controllers/fixes/phrases.js';
+import { appliersIn, isForecast } from '../../../controllers/fixes/scene.js';
 import type { FixStep } from '../../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 

@@ -1,8 +1,7 @@
-import { command } from '../../../controllers/code/snippet.js';
-import { subject } from '../../../controllers/phrases.js';
-import { firstParty } from '../../../controllers/scene.js';
-import { toolOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { command } from '../../../controllers/fixes/code/snippet.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { subject } from '../../../controllers/fixes/phrases.js';
+import { firstParty } from '../../../controllers/fixes/scene.js';
 import { findTrigger } from '../remedies.js';
 import type { KindWording } from '../wording.js';
 
@@ -15,7 +14,7 @@ export const createStorm: KindWording = {
   fixes(scene) {
     const party = firstParty(scene);
     const { children, object } = scene;
-    const cure = toolOf(party).role === 'operator' ? repair(party, ADVICE) : findTrigger(scene);
+    const cure = party.tool.role === 'operator' ? repair(party, ADVICE) : findTrigger(scene);
     const columns =
       'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[0].name,CREATED:.metadata.creationTimestamp';
     const cleanUp = {

@@ -1,6 +1,5 @@
-import { allFields, mainField } from '../../../controllers/phrases.js';
-import { firstParty } from '../../../controllers/scene.js';
-import { applierOf } from '../../../controllers/tools/index.js';
+import { allFields, mainField } from '../../../controllers/fixes/phrases.js';
+import { applierOf, firstParty } from '../../../controllers/fixes/scene.js';
 import type { KindWording } from '../wording.js';
 
 export const drift: KindWording = {

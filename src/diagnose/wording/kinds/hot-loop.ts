@@ -1,6 +1,6 @@
-import { mainField, subject } from '../../../controllers/phrases.js';
-import { appliersIn, partiesIn } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { mainField, subject } from '../../../controllers/fixes/phrases.js';
+import { appliersIn, partiesIn } from '../../../controllers/fixes/scene.js';
 import { clearDiff, orFindTrigger } from '../remedies.js';
 import type { KindWording } from '../wording.js';
 

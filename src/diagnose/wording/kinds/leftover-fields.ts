@@ -1,9 +1,8 @@
-import { jsonText } from '../../../controllers/code/quote.js';
-import { removalPatch } from '../../../controllers/code/removal.js';
-import { type Code, kubectl } from '../../../controllers/code/snippet.js';
-import { allFields, listOf, mainField } from '../../../controllers/phrases.js';
-import { firstParty, isPrintable, type Scene } from '../../../controllers/scene.js';
-import { applierOf } from '../../../controllers/tools/index.js';
+import { jsonText } from '../../../controllers/fixes/code/quote.js';
+import { removalPatch } from '../../../controllers/fixes/code/removal.js';
+import { type Code, kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { allFields, listOf, mainField } from '../../../controllers/fixes/phrases.js';
+import { applierOf, firstParty, isPrintable, type Scene } from '../../../controllers/fixes/scene.js';
 import { type FieldPath, toPointer } from '../../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../../model/incident.js';
 import { touchesPodTemplate } from '../remedies.js';

@@ -1,6 +1,6 @@
-import { kubectl } from '../../../controllers/code/snippet.js';
-import { mainField, subject } from '../../../controllers/phrases.js';
-import type { Scene } from '../../../controllers/scene.js';
+import { kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { mainField, subject } from '../../../controllers/fixes/phrases.js';
+import type { Scene } from '../../../controllers/fixes/scene.js';
 import type { FixStep } from '../../../model/incident.js';
 import { settle } from '../settle.js';
 import type { KindWording } from '../wording.js';

@@ -1,9 +1,7 @@
-import { kubectl } from '../../../controllers/code/snippet.js';
-import { namesOf, subject } from '../../../controllers/phrases.js';
-import { firstParty, type NamedParty, type Scene } from '../../../controllers/scene.js';
-import { argocd, stopPruning } from '../../../controllers/tools/argocd.js';
-import { applierOf, toolOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { namesOf, subject } from '../../../controllers/fixes/phrases.js';
+import { applierOf, firstParty, type NamedParty, type Scene } from '../../../controllers/fixes/scene.js';
 import { builtInController } from '../../../kubernetes/actor.js';
 import type { Fix } from '../../../model/incident.js';
 import { findTrigger } from '../remedies.js';
@@ -27,7 +25,7 @@ function replacesItself(scene: Scene, creator: NamedParty): Reading {
     return { why, fixes: [{ title: 'Update the object in place', steps }] };
   }
   const advice = 'compare only the fields it sets, and delete the object only when an immutable one really differs.';
-  return { why, fixes: [toolOf(creator).role === 'operator' ? repair(creator, advice) : findTrigger(scene)] };
+  return { why, fixes: [creator.tool.role === 'operator' ? repair(creator, advice) : findTrigger(scene)] };
 }
 
 function expires(creator: NamedParty): Reading {
@@ -66,7 +64,7 @@ function isUnwanted(creator: NamedParty, deleter: NamedParty): Reading {
   if (!tool) return { why: 'They disagree on whether it should exist.', fixes: [decide] };
   const why =
     "It is probably being pruned: it carries the deploy tool's label or annotation, but is not in its manifests.";
-  if (tool === argocd) return { why, fixes: stopPruning(creator, deleter) };
+  if (tool.stopPruning) return { why, fixes: tool.stopPruning(creator, deleter) };
   return {
     why,
     fixes: tool.spare?.code ? [{ title: 'Exempt the object from pruning', steps: [tool.spare] }, decide] : [decide],

@@ -1,5 +1,5 @@
-import { subject } from '../../../controllers/phrases.js';
-import { firstParty } from '../../../controllers/scene.js';
+import { subject } from '../../../controllers/fixes/phrases.js';
+import { firstParty } from '../../../controllers/fixes/scene.js';
 import type { KindWording } from '../wording.js';
 
 export const retryStorm: KindWording = {

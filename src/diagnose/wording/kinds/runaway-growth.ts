@@ -1,8 +1,7 @@
-import { kubectl } from '../../../controllers/code/snippet.js';
-import { mainField, subject } from '../../../controllers/phrases.js';
-import { firstParty } from '../../../controllers/scene.js';
-import { toolOf } from '../../../controllers/tools/index.js';
-import { repair } from '../../../controllers/tools/operator.js';
+import { kubectl } from '../../../controllers/fixes/code/snippet.js';
+import { repair } from '../../../controllers/fixes/operator.js';
+import { mainField, subject } from '../../../controllers/fixes/phrases.js';
+import { firstParty } from '../../../controllers/fixes/scene.js';
 import type { KindWording } from '../wording.js';
 
 export const runawayGrowth: KindWording = {
@@ -11,7 +10,7 @@ export const runawayGrowth: KindWording = {
   fixes(scene) {
     const party = firstParty(scene);
     const cure =
-      toolOf(party).role === 'operator'
+      party.tool.role === 'operator'
         ? repair(party, 'set the value instead of appending to the live one, or add an entry only when it is missing.')
         : {
             title: 'Stop the appending',

@@ -1,11 +1,15 @@
-import { toPointer } from '../../kubernetes/path.js';
+import { textAt } from '../../kubernetes/json.js';
+import { label, toPointer } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
-import { entersList, spellAll } from '../code/paths.js';
-import { literalPattern, shellWord } from '../code/quote.js';
-import { annotations, command, yaml } from '../code/snippet.js';
-import { kindOf, type NamedParty, type Scene } from '../scene.js';
-import { helm } from './helm.js';
-import type { Applier } from './tool.js';
+import { entersList, spellAll } from '../fixes/code/paths.js';
+import { literalPattern, shellWord } from '../fixes/code/quote.js';
+import { annotations, command, yaml } from '../fixes/code/snippet.js';
+import { kindOf, type NamedParty, type Scene } from '../fixes/scene.js';
+import type { Applier } from '../fixes/tool.js';
+import { otherApplier } from '../fixes/tool.js';
+import { upgradeFor } from '../fixes/upgrade.js';
+import type { ControllerProfile } from '../profile.js';
+import { helm, helmTool } from './helm.js';
 
 type Unit = 'Kustomization' | 'HelmRelease';
 
@@ -71,7 +75,17 @@ const SKIP_DRIFT_CHECK: Fix = {
   ],
 };
 
-export const kustomization: Applier = {
+const KEEP_EDITS: Fix = {
+  title: 'Have Flux keep what kubectl adds',
+  steps: [
+    {
+      text: 'Flux removes fields whose manager starts with kubectl. Add to the kubectl command:',
+      code: { language: 'text', text: '--field-manager=flux-client-side-apply' },
+    },
+  ],
+};
+
+const kustomization: Applier = {
   role: 'applier',
   source: (party) =>
     party.owner ? `the manifests of ${describe('Kustomization', party)}` : "the Kustomization's manifests",
@@ -85,6 +99,7 @@ export const kustomization: Applier = {
     text: 'Annotate the object wherever it is defined, so that Flux does not prune it:',
     code: annotations({ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' }),
   },
+  tolerate: ({ manager }) => (manager.startsWith('kubectl-') ? [KEEP_EDITS] : []),
   adopt(_, { manager }) {
     const step: FixStep = {
       text: "Add to kustomize-controller's arguments:",
@@ -95,7 +110,7 @@ export const kustomization: Applier = {
   },
 };
 
-export const helmRelease: Applier = {
+const helmRelease: Applier = {
   role: 'applier',
   source: (party) => `the chart or values of ${describe('HelmRelease', party)}`,
   keepsOwnRecord: true,
@@ -106,5 +121,62 @@ export const helmRelease: Applier = {
     const caution = 'Needs Flux 2.2. It ends drift correction; an upgrade can still write the field.';
     return [ignoreFix('HelmRelease', scene, party, { driftDetection: { ignore: [rule] } }, caution)];
   },
-  spare: helm.spare,
+  spare: helmTool.spare,
+};
+
+const wipesAggregatedRules = upgradeFor({
+  program: /^kustomize-controller\b/,
+  versions: ['1.2.0', '1.2.1'],
+  // The bug adds `rules` to what Flux sends. A manifest that holds them is at fault in any version.
+  fits: ({ cause, kind }) => cause === 'aggregated-clusterrole' && kind !== 'will-fight',
+  affected: 'Flux 2.2.0 to 2.2.2',
+  symptom: 'wipe aggregated rules even when the manifest omits them',
+  fixedIn: 'Flux 2.2.3 (kustomize-controller 1.2.2)',
+  showVersion: () => command('flux version'),
+});
+
+export const flux: ControllerProfile = {
+  id: 'flux',
+  title: 'Flux',
+  managers: /^kustomize-controller$/,
+  traits: { applies: true, reconciles: true, 'server-side': true },
+  owner: {
+    unit: 'Flux Kustomization',
+    manager: 'kustomize-controller',
+    marks: [label('kustomize.toolkit.fluxcd.io/name'), label('kustomize.toolkit.fluxcd.io/namespace')],
+  },
+  marks: {
+    bookkeeping: /^([a-z]+\.toolkit\.)?fluxcd\.io/,
+    notSecret: /^kustomize\.toolkit\.fluxcd\.io\//,
+    isCreatedOnce: (object) =>
+      /^(IfNotPresent|Ignore)$/i.test(
+        textAt(object, 'metadata', 'annotations', 'kustomize.toolkit.fluxcd.io/ssa') ?? '',
+      ),
+  },
+  tool: kustomization,
+  knownBugs: [wipesAggregatedRules],
+  shortNames: { ks: 'kustomizations' },
+};
+
+export const fluxHelm: ControllerProfile = {
+  id: 'flux-helm',
+  title: "Flux's helm-controller",
+  managers: /^helm-controller$/,
+  traits: { applies: true, reconciles: true },
+  owner: {
+    unit: 'Flux HelmRelease',
+    manager: 'helm-controller',
+    marks: [label('helm.toolkit.fluxcd.io/name'), label('helm.toolkit.fluxcd.io/namespace')],
+    through: helm.id,
+  },
+  tool: helmRelease,
+  shortNames: { hr: 'helmreleases' },
+};
+
+export const fluxCli: ControllerProfile = {
+  id: 'flux-cli',
+  managers: /^flux$/,
+  traits: { applies: true, live: /^flux-client-side-apply$/, 'by-hand': /^flux-client-side-apply$/ },
+  commandLine: /^flux$/,
+  tool: otherApplier,
 };

@@ -1,6 +1,6 @@
 // A field path as each tool spells it.
-import type { Json } from '../../kubernetes/json.js';
-import { type FieldPath, pointerTokens, toPointer } from '../../kubernetes/path.js';
+import type { Json } from '../../../kubernetes/json.js';
+import { type FieldPath, pointerTokens, toPointer } from '../../../kubernetes/path.js';
 import { jsonText } from './quote.js';
 
 const IDENTIFIER = /^[A-Za-z_]\w*$/;

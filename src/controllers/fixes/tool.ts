@@ -1,7 +1,7 @@
 import type { Fix, FixStep } from '../../model/incident.js';
 import type { DepartedManager } from '../../model/situation.js';
-import type { Code } from '../code/snippet.js';
-import type { NamedParty, Scene } from '../scene.js';
+import type { Code } from './code/snippet.js';
+import type { NamedParty, Scene } from './scene.js';
 
 /** A tool that applies manifests which the user can edit. It offers whichever of these it has. */
 export interface Applier {
@@ -18,6 +18,12 @@ export interface Applier {
   ignore?(scene: Scene, party: NamedParty): Fix[];
   /** Keeps it from deleting an object that is no longer among its manifests. */
   spare?: FixStep;
+  /** Keeps it from pruning what `creator` makes, where it has better ways than `spare`. */
+  stopPruning?(creator: NamedParty, party: NamedParty): Fix[];
+  /** Has it accept what a mutating webhook changes, where it has a better way than `ignore`. */
+  acceptWebhooks?(party: NamedParty): Fix[];
+  /** Has it keep a field that `editor` adds and it takes away. */
+  tolerate?(editor: NamedParty): Fix[];
   /** Shows how it finds the live objects to differ. */
   diff?(party: NamedParty): Code | undefined;
   /** Prints its manifests, duplicates included. */
@@ -36,3 +42,14 @@ export interface Writer {
 }
 
 export type Tool = Applier | Writer;
+
+/** A replace clears every field that the manifest omits, so omitting one helps only once the tool applies. */
+export function stopReplacing({ mode, username }: NamedParty, tool: Applier): FixStep[] {
+  return mode === 'update' && username && tool.stopReplacing ? [tool.stopReplacing] : [];
+}
+
+/** Any tool that applies manifests and of which nothing more is known. */
+export const otherApplier: Applier = {
+  role: 'applier',
+  source: ({ username, manager }) => (username ? `the manifests that ${manager} applies` : 'the manifest'),
+};

@@ -1,10 +1,11 @@
 import type { FixStep } from '../../model/incident.js';
-import { dottedPath, positionalPath, spellAll } from '../code/paths.js';
-import { jsonText } from '../code/quote.js';
-import { annotations, command } from '../code/snippet.js';
-import type { Applier } from './tool.js';
+import { dottedPath, positionalPath, spellAll } from '../fixes/code/paths.js';
+import { jsonText } from '../fixes/code/quote.js';
+import { annotations, command } from '../fixes/code/snippet.js';
+import type { Applier } from '../fixes/tool.js';
+import type { ControllerProfile } from '../profile.js';
 
-export const pulumi: Applier = {
+const tool: Applier = {
   role: 'applier',
   source: () => 'the Pulumi program',
   keepsOwnRecord: true,
@@ -23,4 +24,13 @@ export const pulumi: Applier = {
   },
   diff: () => command('pulumi preview --refresh --diff'),
   force: { text: 'Annotate the object in the program:', code: annotations({ 'pulumi.com/patchForce': 'true' }) },
+};
+
+export const pulumi: ControllerProfile = {
+  id: 'pulumi',
+  title: 'Pulumi',
+  managers: /^pulumi-/,
+  traits: { applies: true },
+  marks: { bookkeeping: /^pulumi\.com/ },
+  tool,
 };

@@ -1,6 +1,6 @@
 import type { Fix } from '../../model/incident.js';
-import { allFields } from '../phrases.js';
-import type { NamedParty } from '../scene.js';
+import { allFields } from './phrases.js';
+import type { NamedParty } from './scene.js';
 import type { Writer } from './tool.js';
 
 /** A fault in a controller's code. `advice` is for whoever maintains it, and continues "In its code: ". */

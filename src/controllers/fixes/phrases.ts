@@ -1,4 +1,4 @@
-import { type FieldPath, formatPath } from '../kubernetes/path.js';
+import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import type { NamedParty } from './scene.js';
 
 const MOST_LISTED = 5;

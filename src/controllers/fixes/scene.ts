@@ -1,15 +1,18 @@
-import { resourceOfKind } from '../kubernetes/identity.js';
-import { textAt } from '../kubernetes/json.js';
-import type { FieldPath } from '../kubernetes/path.js';
-import { parseSealed } from '../kubernetes/sealed.js';
-import type { Party, Situation } from '../model/situation.js';
-import { nameActors } from './names.js';
+import { resourceOfKind } from '../../kubernetes/identity.js';
+import { textAt } from '../../kubernetes/json.js';
+import type { FieldPath } from '../../kubernetes/path.js';
+import { parseSealed } from '../../kubernetes/sealed.js';
+import type { Party, Situation } from '../../model/situation.js';
+import type { ControllerProfile } from '../profile.js';
+import { type Applier, otherApplier, type Tool } from './tool.js';
 
 export interface NamedParty extends Party {
   name: string;
+  profile?: ControllerProfile;
+  tool: Tool;
 }
 
-/** A situation made ready for wording: its parties have names, and its fields can be printed. */
+/** A situation made ready for wording: its parties have names and tools, and its fields can be printed. */
 export interface Scene extends Situation {
   parties: NamedParty[];
 }
@@ -21,6 +24,7 @@ export const UNKNOWN_APPLIER: NamedParty = {
   username: '',
   userAgent: '',
   mode: 'patch',
+  tool: otherApplier,
 };
 
 export function isUnknown({ manager, username, userAgent }: Party): boolean {
@@ -32,24 +36,30 @@ export function isPrintable(path: FieldPath): boolean {
   return path.every((segment) => typeof segment === 'string' || !parseSealed(segment.value));
 }
 
-export function toScene(situation: Situation): Scene {
-  const names = nameActors(situation.parties);
-  return {
-    ...situation,
-    parties: situation.parties.map((party, i) => ({
-      ...party,
-      name: isUnknown(party) ? UNKNOWN_APPLIER.name : (names[i] as string),
-    })),
-    fields: situation.fields.filter(isPrintable),
-  };
-}
-
 export function firstParty(scene: Scene): NamedParty {
   return scene.parties[0] ?? UNKNOWN_APPLIER;
 }
 
 export function othersThan(scene: Scene, party: NamedParty): NamedParty[] {
   return scene.parties.filter((other) => other !== party);
+}
+
+export function applierOf({ tool }: NamedParty): Applier | undefined {
+  return tool.role === 'applier' ? tool : undefined;
+}
+
+export function partiesIn(scene: Scene, role: Tool['role']): NamedParty[] {
+  return scene.parties.filter(({ tool }) => tool.role === role);
+}
+
+/** The parties that apply manifests, each with its tool. */
+export function appliersIn(scene: Scene): [NamedParty, Applier][] {
+  return partiesIn(scene, 'applier').map((party) => [party, party.tool as Applier]);
+}
+
+/** The party whose profile has its own account of the scene's cause. */
+export function authorityOnCause({ parties, cause }: Scene): NamedParty | undefined {
+  return parties.find(({ profile }) => cause && profile?.why?.[cause]);
 }
 
 /** Whether nothing has happened yet: the finding comes from manifests, not from a log. */

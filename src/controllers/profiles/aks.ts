@@ -1,22 +1,16 @@
 import type { Fix } from '../../model/incident.js';
-import { annotations, yaml } from '../code/snippet.js';
-import { allFields, namesOf } from '../phrases.js';
-import { type NamedParty, othersThan, type Scene } from '../scene.js';
-import type { Writer } from './tool.js';
+import { annotations, yaml } from '../fixes/code/snippet.js';
+import { allFields, namesOf } from '../fixes/phrases.js';
+import { type NamedParty, othersThan, type Scene } from '../fixes/scene.js';
+import type { Writer } from '../fixes/tool.js';
+import type { ControllerProfile } from '../profile.js';
 
 const ENFORCED_EXPRESSIONS = [
   { key: 'control-plane', operator: 'NotIn', values: ['true'] },
   { key: 'kubernetes.azure.com/managedby', operator: 'NotIn', values: ['aks'] },
 ];
+const ENFORCER = /^admissionsenforcer$/;
 const OPT_OUT = { 'admissions.enforcer/disabled': 'true' };
-
-export function isEnforcer({ manager }: NamedParty): boolean {
-  return manager === 'admissionsenforcer';
-}
-
-export function isAks(party: NamedParty): boolean {
-  return isEnforcer(party) || party.username === 'aksService';
-}
 
 function settleWithEnforcer(writers: NamedParty[]): Fix[] {
   const names = namesOf(writers);
@@ -25,12 +19,9 @@ function settleWithEnforcer(writers: NamedParty[]): Fix[] {
     code: yaml({ matchExpressions: ENFORCED_EXPRESSIONS }),
     caution: 'Older AKS versions add "control-plane DoesNotExist" instead. Copy what the live object shows.',
   };
-  const isKyverno = writers.some(({ manager }) => /^kyverno\b/i.test(manager));
+  const [ownWay] = writers.flatMap(({ profile }) => profile?.annotateWebhooks?.(OPT_OUT) ?? []);
   const optOut = {
-    text: isKyverno
-      ? "Add to Kyverno's chart values (the default from Kyverno 1.12.0):"
-      : `Have ${names} put this on the webhook configuration:`,
-    code: isKyverno ? yaml({ config: { webhookAnnotations: OPT_OUT } }) : annotations(OPT_OUT),
+    ...(ownWay ?? { text: `Have ${names} put this on the webhook configuration:`, code: annotations(OPT_OUT) }),
     caution: "The webhook can then act on kube-system, and its outage can block AKS's own components.",
   };
   return [
@@ -47,10 +38,24 @@ function leaveToAks(scene: Scene, writers: NamedParty[]): Fix {
   return { title: 'Leave the object to AKS', steps };
 }
 
-export const aks: Writer = {
+const tool: Writer = {
   role: 'platform',
   giveWay(scene, party) {
     const writers = othersThan(scene, party);
-    return isEnforcer(party) ? settleWithEnforcer(writers) : [leaveToAks(scene, writers)];
+    return ENFORCER.test(party.manager) ? settleWithEnforcer(writers) : [leaveToAks(scene, writers)];
+  },
+};
+
+export const aks: ControllerProfile = {
+  id: 'aks',
+  title: 'the AKS admissions enforcer',
+  managers: ENFORCER,
+  traits: { live: true, injects: true },
+  habits: [{ name: 'aks-add-ons', resource: 'secrets', object: 'sh.helm.release.v1.aks-managed-*' }],
+  tool,
+  isBehind: ({ manager, username }) => ENFORCER.test(manager) || username === 'aksService',
+  why: {
+    'injected-field':
+      "on AKS every webhook's namespaceSelector gets expressions that exempt system namespaces, and the webhook's owner takes them out again",
   },
 };

@@ -1,6 +1,6 @@
 import { Document, visit } from 'yaml';
-import { type ObjectId, resourceName } from '../../kubernetes/identity.js';
-import type { FixStep } from '../../model/incident.js';
+import { type ObjectId, resourceName } from '../../../kubernetes/identity.js';
+import type { FixStep } from '../../../model/incident.js';
 import { codePointEscape, shellWord, UNPRINTABLE } from './quote.js';
 
 /** `shell` runs as printed. A command with a blank to fill in is `text`. */

@@ -1,6 +1,7 @@
-import type { Code } from '../code/snippet.js';
-import { allFields } from '../phrases.js';
-import type { Writer } from './tool.js';
+import type { Code } from '../fixes/code/snippet.js';
+import { allFields } from '../fixes/phrases.js';
+import type { Writer } from '../fixes/tool.js';
+import type { ControllerProfile } from '../profile.js';
 
 // The log has the cluster's name only in lower case, and the add-on's not at all.
 const aws = (verb: string, rest: string): Code => ({
@@ -8,7 +9,7 @@ const aws = (verb: string, rest: string): Code => ({
   text: `aws eks ${verb} --cluster-name CLUSTER --addon-name ADDON ${rest}`,
 });
 
-export const eksAddon: Writer = {
+const tool: Writer = {
   role: 'platform',
   giveWay: ({ fields }) => [
     {
@@ -36,4 +37,12 @@ export const eksAddon: Writer = {
       ],
     },
   ],
+};
+
+export const eks: ControllerProfile = {
+  id: 'eks',
+  title: 'the EKS add-on manager',
+  managers: /^eks$/,
+  traits: { applies: true, reconciles: true, live: true },
+  tool,
 };

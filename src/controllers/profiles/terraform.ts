@@ -1,10 +1,11 @@
 import type { FieldPath } from '../../kubernetes/path.js';
 import type { FixStep } from '../../model/incident.js';
-import { dottedPath, positionalPath, type Step, spellAll } from '../code/paths.js';
-import { hclString } from '../code/quote.js';
-import { command } from '../code/snippet.js';
-import type { Scene } from '../scene.js';
-import type { Applier } from './tool.js';
+import { dottedPath, positionalPath, type Step, spellAll } from '../fixes/code/paths.js';
+import { hclString } from '../fixes/code/quote.js';
+import { command } from '../fixes/code/snippet.js';
+import type { Scene } from '../fixes/scene.js';
+import type { Applier } from '../fixes/tool.js';
+import type { ControllerProfile } from '../profile.js';
 
 // In the provider's typed resources these are maps, with keys as they are. Other nesting is a list of blocks.
 const MAPS = /^(annotations|labels|data|binaryData|nodeSelector|matchLabels|limits|requests)$/;
@@ -52,7 +53,7 @@ function computedFields(paths: Step[][]): FixStep {
   };
 }
 
-export const terraform: Applier = {
+const tool: Applier = {
   role: 'applier',
   source: () => 'the Terraform configuration',
   keepsOwnRecord: true,
@@ -69,4 +70,12 @@ export const terraform: Applier = {
     text: 'Add to the kubernetes_manifest resource:',
     code: { language: 'hcl', text: 'field_manager {\n  force_conflicts = true\n}' },
   },
+};
+
+export const terraform: ControllerProfile = {
+  id: 'terraform',
+  title: 'Terraform',
+  managers: /^(Terraform|HashiCorp)$|^terraform-provider-/,
+  traits: { applies: true },
+  tool,
 };

@@ -1,0 +1,35 @@
+import type { ControllerProfile } from './profile.js';
+import { aks } from './profiles/aks.js';
+import { argocd } from './profiles/argocd.js';
+import { certManager } from './profiles/cert-manager.js';
+import { eks } from './profiles/eks.js';
+import { flux, fluxCli, fluxHelm } from './profiles/flux.js';
+import { helm } from './profiles/helm.js';
+import { keda } from './profiles/keda.js';
+import { kubectl } from './profiles/kubectl.js';
+import { kubernetes } from './profiles/kubernetes.js';
+import { kyverno } from './profiles/kyverno.js';
+import { OTHERS } from './profiles/others.js';
+import { pulumi } from './profiles/pulumi.js';
+import { strimzi } from './profiles/strimzi.js';
+import { terraform } from './profiles/terraform.js';
+
+/** The first match wins. A tool comes before the one that it works through. */
+export const PROFILES: readonly ControllerProfile[] = [
+  kubernetes,
+  kubectl,
+  argocd,
+  flux,
+  fluxHelm,
+  fluxCli,
+  helm,
+  terraform,
+  pulumi,
+  aks,
+  eks,
+  certManager,
+  keda,
+  kyverno,
+  strimzi,
+  ...OTHERS,
+];

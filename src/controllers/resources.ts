@@ -1,0 +1,29 @@
+// What the profiles know of resources, which neither a log nor a manifest records.
+
+import type { ObjectId } from '../kubernetes/identity.js';
+import { PROFILES } from './index.js';
+import type { ControllerProfile } from './profile.js';
+
+const SHORT_NAMES = new Map(PROFILES.flatMap(({ shortNames = {} }) => Object.entries(shortNames)));
+const CLUSTER_SCOPED = new Map(PROFILES.flatMap(({ clusterScoped = {} }) => Object.entries(clusterScoped)));
+
+export function resourceOfShortName(shortName: string): string | undefined {
+  return SHORT_NAMES.get(shortName);
+}
+
+export function shortNameOf(resource: string): string | undefined {
+  return [...SHORT_NAMES].find(([, long]) => long === resource)?.[0];
+}
+
+export function isKnownClusterScoped(group: string, kind: string): boolean {
+  return CLUSTER_SCOPED.get(group)?.some((known) => known === '*' || known === kind) ?? false;
+}
+
+const WARNERS = PROFILES.filter(({ duplicates }) => duplicates);
+
+/** The tool that uses objects of this resource to warn of duplicates in its manifests. */
+export function warnerOfDuplicates({ group, resource }: ObjectId): ControllerProfile | undefined {
+  for (const warner of WARNERS)
+    if (warner.duplicates?.resource === resource && warner.duplicates.group === group) return warner;
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import { isControlPlane } from '../kubernetes/actor.js';
+import type { Party, Situation } from '../model/situation.js';
+import { operator } from './fixes/operator.js';
+import { isPrintable, isUnknown, type Scene, UNKNOWN_APPLIER } from './fixes/scene.js';
+import { otherApplier, type Tool } from './fixes/tool.js';
+import { PROFILES } from './index.js';
+import { nameActors } from './names.js';
+import { kubectlApply, script } from './profiles/kubectl.js';
+import { controlPlane } from './profiles/kubernetes.js';
+import { isCommandLine, profileOfActor } from './recognise.js';
+
+function toolOf(party: Party): Tool {
+  const behind = PROFILES.find((profile) => profile.isBehind?.(party))?.tool;
+  if (behind) return behind;
+  if (isControlPlane(party)) return controlPlane;
+  const known = profileOfActor(party)?.tool;
+  // `kubectl scale` shares its field manager with a server-side apply.
+  if (known === kubectlApply && (party.mode === 'scale' || party.mode === 'delete')) return script;
+  if (known) return known;
+  if (isCommandLine(party) || party.manager.startsWith('kubectl-')) {
+    return party.mode.endsWith('-apply') ? kubectlApply : script;
+  }
+  return isUnknown(party) || party.appliesManifests ? otherApplier : operator;
+}
+
+export function toScene(situation: Situation): Scene {
+  const names = nameActors(situation.parties);
+  return {
+    ...situation,
+    parties: situation.parties.map((party, i) => ({
+      ...party,
+      name: isUnknown(party) ? UNKNOWN_APPLIER.name : (names[i] as string),
+      profile: profileOfActor(party),
+      tool: toolOf(party),
+    })),
+    fields: situation.fields.filter(isPrintable),
+  };
+}
