@@ -7,7 +7,6 @@ import type { Write } from '../model/write.js';
 import type { Describe } from './casebook.js';
 import { Casebook } from './casebook.js';
 import type { Change } from './change.js';
-import { decodeState, encodeObject, encodeState } from './checkpoint.js';
 import type { Context } from './context.js';
 import { type IgnoreList, ignoreListOf } from './ignore.js';
 import { DETECTORS } from './kinds/index.js';
@@ -16,6 +15,8 @@ import { Retention } from './retention.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
 import { appended } from './series.js';
 import type { DetectionSettings } from './settings.js';
+import { decode, encode, OBJECT } from './state/checkpoint.js';
+import { ENGINE, type SavedEngine } from './state/records.js';
 import { type Step, toStep, Writers } from './step.js';
 import { countWrite, emptyTraffic, summarise, type Traffic } from './traffic.js';
 import { emptyView, observe } from './view.js';
@@ -30,12 +31,6 @@ interface Cluster {
   /** The time of its latest write: the only clock that detection has. */
   clock: number;
   sweptAt: number;
-}
-
-interface SavedEngine {
-  traffic: Traffic;
-  news: IncidentUpdates;
-  clusters: Map<string, Omit<Cluster, 'sequencer'> & { sequence: SavedSequence }>;
 }
 
 /** Turns writes into incidents, for files and live sources alike. It does no I/O and reads no clock. */
@@ -57,8 +52,8 @@ export class Engine {
     this.#casebook = new Casebook(this.#table, describe);
     this.#retention = new Retention(this.#table, this.#casebook);
     for (const [key, text] of saved) {
-      if (key === ENGINE_KEY) this.#restore(decodeState(text) as SavedEngine);
-      else this.#table.restore(decodeState(text) as TrackedObject);
+      if (key === ENGINE_KEY) this.#restore(decode(ENGINE, text));
+      else this.#table.restore(decode(OBJECT, text));
     }
   }
 
@@ -99,10 +94,10 @@ export class Engine {
     for (const [name, { sequencer, ...times }] of this.#clusters)
       clusters.set(name, { ...times, sequence: sequencer.save() });
     const engine: SavedEngine = { traffic: this.#traffic, news: this.#casebook.news, clusters };
-    const entries = new Map<string, string | null>([[ENGINE_KEY, encodeState(engine)]]);
+    const entries = new Map<string, string | null>([[ENGINE_KEY, encode(ENGINE, engine)]]);
     for (const key of this.#table.takeUnsaved()) {
       const object = this.#table.find(key);
-      entries.set(key, object ? encodeObject(object) : null);
+      entries.set(key, object ? encode(OBJECT, object) : null);
     }
     return entries;
   }

@@ -3,6 +3,7 @@ import type { Situation } from '../model/situation.js';
 import type { Context } from './context.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';
+import type { Codec } from './state/codec.js';
 import type { Step, Writer } from './step.js';
 
 /** What only some kinds know. */
@@ -41,6 +42,8 @@ export type Ending = 'gone' | 'mistaken';
 export interface Detector {
   /** Names its memory in saved state, so it never changes. */
   name: string;
+  /** The stored form of what it remembers on an object, by the name that it gives to `remember`. */
+  memory?: Record<string, Codec<unknown>>;
   /** It also sees writes whose changes are ignored, since it asks about the state or about success. */
   seesIgnored?: boolean;
   observe(context: Context): Finding | Finding[] | Ending | undefined;

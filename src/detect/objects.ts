@@ -14,7 +14,7 @@ const GENERATIONS = 4;
 // Most objects never need their own.
 const NOTHING_SPENT: TrackedObject['spentUntil'] = {};
 
-/** All that detection remembers of one object. It is plain data, and it is saved as it is. */
+/** All that detection remembers of one object. `state/records.ts` gives its stored form. */
 export interface TrackedObject {
   id: ObjectId;
   key: string;

@@ -13,11 +13,11 @@ type Release = (write: Write, key: string) => void;
 
 interface Slot {
   write: Write;
-  key: string;
   releaseAt: number;
 }
 
 interface QueuedSlot extends Slot {
+  key: string;
   next: QueuedSlot | undefined;
   /** The nearest held slots of the same object, among those whose writes can be ordered. */
   earlier: QueuedSlot | undefined;
@@ -101,8 +101,7 @@ export class Sequencer {
 
   save(): SavedSequence {
     const slots: Slot[] = [];
-    for (let slot = this.#head; slot; slot = slot.next)
-      slots.push({ write: slot.write, key: slot.key, releaseAt: slot.releaseAt });
+    for (let slot = this.#head; slot; slot = slot.next) slots.push({ write: slot.write, releaseAt: slot.releaseAt });
     return { slots, latest: this.#latest ? [this.#latest, ...this.#othersLikeLatest] : [] };
   }
 

@@ -2,12 +2,12 @@ import { byObject, intern } from '../base/memo.js';
 import { type Actor, controllerKey, type Owner, type WriteMode } from '../kubernetes/actor.js';
 import type { EffectTally } from '../model/effects.js';
 import type { Outcome } from '../model/incident.js';
-import type { Party } from '../model/situation.js';
 import type { Verb, Write } from '../model/write.js';
 import { pushBounded, setBounded } from './series.js';
 import type { Observation, Sight } from './view.js';
 
-export interface Writer extends Party {
+export interface Writer extends Actor {
+  mode: WriteMode;
   /** `controllerKey` of the actor. */
   key: string;
 }

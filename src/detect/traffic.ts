@@ -10,7 +10,7 @@ const TRACKED_NAMES = 2000;
 const LISTED_WRITERS = 10;
 const OTHERS = '(others)';
 
-/** Counts of all writes, healthy or not. Plain data, saved as it is. */
+/** Counts of all writes, healthy or not. */
 export interface Traffic {
   duplicates: number;
   storedWrites: number;

@@ -1,6 +1,5 @@
 // What the roles tell each other. Topics outlive releases: raise the version on any change that is not an addition.
 import * as z from 'zod';
-import type { Traffic } from '../detect/traffic.js';
 import { IncidentObject } from '../model/incident.js';
 import type { Write } from '../model/write.js';
 import { SOURCE_STATES, type SourceStatus } from '../store/sources.js';
@@ -67,7 +66,7 @@ export type HealthMessage = z.infer<typeof HealthMessage>;
 const entries = <K extends z.ZodType, V extends z.ZodType>(key: K, value: V): z.ZodArray<z.ZodTuple<[K, V], null>> =>
   z.array(z.tuple([key, value]));
 
-/** `Traffic`, with each map as its entries. */
+/** `Traffic`, in the detector's stored form. */
 const PlainTraffic = z.object({
   duplicates: Count,
   storedWrites: Count,
@@ -82,28 +81,6 @@ const PlainTraffic = z.object({
   bucketLength: z.int().positive(),
   buckets: entries(z.int(), Count),
 });
-type PlainTraffic = z.infer<typeof PlainTraffic>;
-
-export function toPlainTraffic({ ignored, withoutBodies, writers, buckets, ...counts }: Traffic): PlainTraffic {
-  return {
-    ...counts,
-    ignored: [...ignored],
-    withoutBodies: [...withoutBodies],
-    writers: [...writers],
-    buckets: [...buckets],
-  };
-}
-
-export function fromPlainTraffic({ ignored, withoutBodies, writers, buckets, ...counts }: PlainTraffic): Traffic {
-  return {
-    ...counts,
-    earliest: counts.earliest ?? Number.POSITIVE_INFINITY,
-    ignored: new Map(ignored),
-    withoutBodies: new Map(withoutBodies),
-    writers: new Map(writers),
-    buckets: new Map(buckets),
-  };
-}
 
 /** Where one partition stands. The counts run from its first message. */
 const Progress = z.object({

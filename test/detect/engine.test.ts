@@ -116,7 +116,7 @@ describe('the same events give the same incidents', () => {
 });
 
 test('state from a newer release is refused', () => {
-  expect(() => createEngine(settings, [['engine', '2:AAAA']])).toThrow(/newer kubeflap/);
+  expect(() => createEngine(settings, [['engine', '3:AAAA']])).toThrow(/newer kubeflap/);
 });
 
 describe('an incident', () => {

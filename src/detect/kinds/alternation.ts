@@ -6,6 +6,8 @@ import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
 import { areOneProcess, partiesOf } from '../parties.js';
 import { appended, fillsWindow, gaps, latestRun, median, mergeByTime, setBounded, share } from '../series.js';
+import { mapOf, record } from '../state/codec.js';
+import { STEP_LIST } from '../state/records.js';
 import type { Step, Writer } from '../step.js';
 import { partiesIn, stepsOf, type Turn, takeoversIn, timesOf, turnsBy } from '../turns.js';
 
@@ -28,6 +30,7 @@ const UNUSED: Lane = new Map();
 /** Suspects `ping-pong` where the log has no bodies: writers that steadily take turns, or answer each other at once. */
 export const alternation: Detector = {
   name: NAME,
+  memory: { [NAME]: record<Lanes>({ object: ['object', mapOf(STEP_LIST)], status: ['status', mapOf(STEP_LIST)] }) },
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
     if (step.stored && (step.verb === 'create' || step.verb === 'delete')) forget(object, NAME);

@@ -7,6 +7,8 @@ import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, recall, remember, spentUntil, type TrackedObject } from '../objects.js';
 import { latestGaps, pushBounded, setBounded } from '../series.js';
+import { asIs, mapOf, record } from '../state/codec.js';
+import { STEP_LIST } from '../state/records.js';
 import { type Step, withoutPod } from '../step.js';
 
 const NAME = 'create-storm';
@@ -30,9 +32,12 @@ interface Brood {
   creates: Step[];
 }
 
+const MEMORY = mapOf(record<Brood>({ alive: 'alive', asked: 'asked', creates: ['creates', STEP_LIST] }));
+
 /** Finds an owner whose children pile up beyond anything it asked for. */
 export const createStorm: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY, [CHILD]: asIs() },
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
     if (step.outcome !== 'changed' || (step.verb !== 'create' && step.verb !== 'delete')) return undefined;

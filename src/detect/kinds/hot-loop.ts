@@ -13,6 +13,8 @@ import type { Detector, Finding } from '../finding.js';
 import { type FieldEvidence, isFollower, type Move, toMove } from '../move.js';
 import { recall, remember } from '../objects.js';
 import { count, latestGaps, median, pushBounded, setBounded } from '../series.js';
+import { mapOf, record } from '../state/codec.js';
+import { EVIDENCE, STEP_LIST, STREAK } from '../state/records.js';
 import { laneOf, type Step, withoutPod } from '../step.js';
 import { extendStreak, isSustained, RECENT_WRITES, recentGaps, type Streak } from '../streak.js';
 import { requestedBody } from '../view.js';
@@ -33,12 +35,17 @@ interface Loop {
 }
 type Loops = Map<string, Loop>;
 
+const MEMORY = mapOf(
+  record<Loop>({ streak: ['streak', STREAK], fields: ['fields', EVIDENCE], overruled: ['overruled', STEP_LIST] }),
+);
+
 // Most loops never get a field, and even an empty map takes 200 bytes.
 const NO_FIELDS: Loop['fields'] = new Map();
 
 /** Finds one actor that writes at a high rate and achieves nothing. */
 export const hotLoop: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY },
   observe(context: Context): Finding | undefined {
     const { object, step, settings } = context;
     if (!step.sight || step.verb === 'create' || object.id.resource === 'leases') return undefined;

@@ -15,6 +15,8 @@ import type { Detector, Ending, Finding } from '../finding.js';
 import { fingerprint } from '../move.js';
 import { forget, recall, remember } from '../objects.js';
 import { gaps, longest, pushBounded, setBounded } from '../series.js';
+import { mapOf, optional, record } from '../state/codec.js';
+import { WRITER } from '../state/records.js';
 import { type Step, type Writer, withoutPod } from '../step.js';
 
 const NAME = 'leftover-fields';
@@ -40,9 +42,16 @@ interface Reported {
   fields: FieldPath[];
 }
 
+const MEMORY = record<Tenancy>({
+  managers: ['managers', mapOf(record<Presence>({ writer: ['writer', WRITER], first: 'first', times: 'times' }))],
+  creator: 'creator',
+  reported: ['reported', optional(record<Reported>({ departed: 'departed', fields: 'fields' }))],
+});
+
 /** Finds fields that an applier does not declare, and that stay because a departed manager still owns them. */
 export const leftoverFields: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY },
   seesIgnored: true,
   observe(context: Context): Finding | Ending | undefined {
     const { object, step, write } = context;

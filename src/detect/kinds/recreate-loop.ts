@@ -6,6 +6,8 @@ import { type Context, neighbourOf, ownerOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember, spentUntil } from '../objects.js';
 import { countBy, fillsWindow, latestGaps, median, pushBounded, startOfRun } from '../series.js';
+import { listOf, optional, record } from '../state/codec.js';
+import { STEP } from '../state/records.js';
 import { type Step, type Writer, withoutPod } from '../step.js';
 
 const NAME = 'recreate-loop';
@@ -28,9 +30,16 @@ interface Lifecycle {
   rounds: Round[];
 }
 
+const MEMORY = record<Lifecycle>({
+  deleted: ['deleted', optional(STEP)],
+  ownerUid: 'ownerUid',
+  rounds: ['rounds', listOf(record<Round>({ deleted: ['deleted', STEP], created: ['created', STEP] }))],
+});
+
 /** Finds a name that is deleted and created again and again. */
 export const recreateLoop: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY },
   observe(context: Context): Finding | undefined {
     const { object, step, write } = context;
     if (step.outcome === 'rejected' || step.outcome === 'dry-run') return undefined;

@@ -4,6 +4,8 @@ import { type Context, neighbourOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
 import { countBy, pushBounded, setBounded, share } from '../series.js';
+import { asIs, listOf, mapOf, optional, record } from '../state/codec.js';
+import { STREAK } from '../state/records.js';
 import { laneOf, withoutPod } from '../step.js';
 import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
 
@@ -19,9 +21,12 @@ interface Retries {
 }
 type Lanes = Map<string, Retries>;
 
+const MEMORY = mapOf(record<Retries>({ streak: ['streak', STREAK], attempts: ['attempts', listOf(optional(asIs()))] }));
+
 /** Finds one actor whose writes keep being rejected. */
 export const retryStorm: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY },
   seesIgnored: true,
   observe(context: Context): Finding | undefined {
     const { object, step, write } = context;

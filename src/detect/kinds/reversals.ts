@@ -7,6 +7,8 @@ import { ABSENT, type Move } from '../move.js';
 import { forget, recall, remember, spentUntil } from '../objects.js';
 import { areAmong } from '../parties.js';
 import { countBy, share } from '../series.js';
+import { mapOf, record } from '../state/codec.js';
+import { MOVE_LIST } from '../state/records.js';
 import type { Writer } from '../step.js';
 import { stepsOf } from '../turns.js';
 import { type Contest, judgeField } from './contest.js';
@@ -25,6 +27,7 @@ type Trails = Map<string, Trail>;
 /** Finds `ping-pong` and `flapping` in bodies. Each field has its own history, so busy neighbours cannot crowd it out. */
 export const reversals: Detector = {
   name: NAME,
+  memory: { [NAME]: mapOf(record<Trail>({ moves: ['moves', MOVE_LIST], reversed: 'reversed' })) },
   observe(context: Context): Finding[] | undefined {
     const { object, step, changes } = context;
     if (step.verb === 'create' && step.stored) forget(object, NAME);

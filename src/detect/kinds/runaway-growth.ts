@@ -11,6 +11,8 @@ import type { Detector, Finding } from '../finding.js';
 import { isFollower, type Move } from '../move.js';
 import { forget, recall, remember, spentUntil } from '../objects.js';
 import { countBy, latestGaps, pushBounded, setBounded } from '../series.js';
+import { mapOf, record } from '../state/codec.js';
+import { MOVE_LIST } from '../state/records.js';
 import { withoutPod } from '../step.js';
 import { stepsOf } from '../turns.js';
 
@@ -39,9 +41,12 @@ interface Resize {
   added?: Json;
 }
 
+const MEMORY = mapOf(record<Growth>({ moves: ['moves', MOVE_LIST], repeats: 'repeats', lastIncrease: 'lastIncrease' }));
+
 /** Finds a list or string that grows with every write. */
 export const runawayGrowth: Detector = {
   name: NAME,
+  memory: { [NAME]: MEMORY },
   observe(context: Context): Finding | undefined {
     const { object, step, changes } = context;
     if (step.verb === 'create' && step.stored) forget(object, NAME);

@@ -1,3 +1,5 @@
+import { Tables } from '../../detect/state/codec.js';
+import { TRAFFIC } from '../../detect/state/records.js';
 import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
 import type { CollectorSettings } from '../../live/fleet-settings.js';
 import type { IncidentKeeper } from '../../live/incident-keeper.js';
@@ -9,7 +11,7 @@ import { type SourceStatus, saveSources } from '../../store/sources.js';
 import { saveTraffic } from '../../store/traffic.js';
 import type { Page } from '../broker.js';
 import { Inbox } from '../framing.js';
-import { fromPlainTraffic, type Progress, ToCollector } from '../messages.js';
+import { type Progress, ToCollector } from '../messages.js';
 import { FORGET_AFTER, fleetStatuses, type Heard, type Hearing } from './health.js';
 
 /** What the collector has read, saved in one transaction with the offsets that it has read up to. */
@@ -103,7 +105,7 @@ export class Collection {
     const traffic = emptyTraffic();
     const clocks = new Map<string, number>();
     for (const report of partitions.flatMap((heard) => heard?.report ?? [])) {
-      addTraffic(traffic, fromPlainTraffic(report.traffic));
+      addTraffic(traffic, TRAFFIC.load(report.traffic, new Tables()));
       for (const [cluster, clock] of report.clocks) clocks.set(cluster, Math.max(clock, clocks.get(cluster) ?? 0));
     }
     saveTraffic(this.db, summarise(traffic, [...clocks.keys()]));

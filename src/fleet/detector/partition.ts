@@ -2,11 +2,13 @@ import { UsageError } from '../../base/errors.js';
 import { SECOND } from '../../base/time.js';
 import type { Engine } from '../../detect/engine.js';
 import type { DetectionSettings } from '../../detect/settings.js';
+import { Tables } from '../../detect/state/codec.js';
+import { TRAFFIC } from '../../detect/state/records.js';
 import { createEngine } from '../../diagnose/engine.js';
 import { compareWrites, type Write } from '../../model/write.js';
 import type { Outgoing, Page } from '../broker.js';
 import { encodeMessage, Inbox, type Place } from '../framing.js';
-import { type ClockMark, type Progress, ToDetector, toPlainTraffic, type WriteMessage } from '../messages.js';
+import { type ClockMark, type Progress, ToDetector, type WriteMessage } from '../messages.js';
 import type { SavedState } from './saved-state.js';
 
 /** No key of the engine's looks like this. */
@@ -96,7 +98,8 @@ export class DetectorPartition {
     const updates = this.#engine.takeUpdates();
     const positions = [...this.#positions];
     const clocks = positions.map(([cluster, { clock }]): [string, number] => [cluster, clock]);
-    const progress = { ...this.counts, clocks, traffic: toPlainTraffic(this.#engine.traffic) };
+    const traffic = TRAFFIC.save(this.#engine.traffic, new Tables()) as Progress['traffic'];
+    const progress = { ...this.counts, clocks, traffic };
     const incidents = encodeMessage({ type: 'findings', ...updates, progress }).map((value) => ({
       partition,
       key: null,

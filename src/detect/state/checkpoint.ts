@@ -1,0 +1,28 @@
+import { UsageError } from '../../base/errors.js';
+import { DETECTORS } from '../kinds/index.js';
+import { type Codec, optional, record, Tables } from './codec.js';
+import { fromFormat1 } from './format-1.js';
+import { objectCodec } from './records.js';
+
+/** Raise it, and convert, for any change that is not an addition. Only changed entries are rewritten, so formats mix. */
+const FORMAT = 2;
+
+const MEMORIES = DETECTORS.flatMap(({ memory = {} }) => Object.entries(memory));
+export const OBJECT = objectCodec(
+  record(Object.fromEntries(MEMORIES.map(([name, codec]) => [name, [name, optional(codec)]]))),
+);
+
+export function encode<T>(codec: Codec<T>, state: T): string {
+  const tables = new Tables();
+  return `${FORMAT}:${JSON.stringify({ value: codec.save(state, tables), tables: tables.rows })}`;
+}
+
+export function decode<T>(codec: Codec<T>, text: string): T {
+  const colon = text.indexOf(':');
+  const [format, content] = [Number(text.slice(0, colon)), text.slice(colon + 1)];
+  if (format !== 1 && format !== FORMAT) {
+    throw new UsageError('the saved detector state comes from a newer kubeflap; upgrade, or use another database');
+  }
+  const { value, tables } = JSON.parse(format === 1 ? fromFormat1(content) : content);
+  return codec.load(value, new Tables(tables));
+}

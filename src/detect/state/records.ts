@@ -1,0 +1,126 @@
+// Format 2 of the detector's state. Each detector adds the form of its own memory. Members are only ever added.
+
+import type { JsonObject } from '../../kubernetes/json.js';
+import type { EffectTally } from '../../model/effects.js';
+import type { IncidentUpdates } from '../../model/incident.js';
+import type { DepartedManager } from '../../model/situation.js';
+import type { Episode } from '../episode.js';
+import { type Details, notesOf } from '../finding.js';
+import type { FieldEvidence, Move } from '../move.js';
+import type { TrackedObject } from '../objects.js';
+import type { SavedSequence } from '../sequencer.js';
+import type { Step, Writer } from '../step.js';
+import type { Streak } from '../streak.js';
+import type { Tally } from '../tally.js';
+import type { Traffic } from '../traffic.js';
+import type { ObjectView } from '../view.js';
+import { asIs, type Codec, listOf, mapOf, optional, plain, record, shared } from './codec.js';
+
+const EFFECTS = record<EffectTally>(
+  plain(
+    'conflicts',
+    'statusWrites',
+    'podsCreated',
+    'podsDeleted',
+    'dependentWrites',
+    'events',
+    'storedWrites',
+    'logBytes',
+  ),
+);
+
+const ACTOR = plain('manager', 'username', 'userAgent', 'pod', 'owner');
+export const WRITER = shared('writers', record<Writer>({ ...ACTOR, ...plain('mode', 'key') }));
+
+export const STEP = shared(
+  'steps',
+  record<Step>({
+    ...plain('auditID', 'time', 'verb', 'onStatus', 'outcome', 'sight', 'stored', 'conflict', 'mutated', 'bytes'),
+    writer: ['writer', WRITER],
+    aftermath: ['aftermath', optional(EFFECTS)],
+  }),
+);
+export const STEP_LIST = listOf(STEP);
+export const STREAK = optional(record<Streak>({ since: 'since', count: 'count', steps: ['steps', STEP_LIST] }));
+
+const MOVE = record<Move>({ ...plain('before', 'after', 'text', 'likeness'), step: ['step', STEP] });
+export const MOVE_LIST = listOf(shared('moves', MOVE));
+export const EVIDENCE = mapOf(record<FieldEvidence>({ path: 'path', moves: ['moves', MOVE_LIST], kept: 'kept' }));
+
+const BODY = optional(shared('bodies', asIs<JsonObject>()));
+const NOTES: Codec<Details['notes']> = { ...asIs(), save: (notes) => notes && notesOf({ notes }) };
+const DEPARTED = record<DepartedManager>(plain('manager', 'operation', 'index', 'paths'));
+
+const DETAILS = record<Details>({
+  ...plain('webhook', 'rejection', 'duplicates', 'noOps', 'objectBytes'),
+  departed: ['departed', optional(listOf(DEPARTED))],
+  children: ['children', optional(record(plain('resource', 'count')))],
+  notes: ['notes', NOTES],
+});
+
+const TALLY = record<Tally>({
+  ...plain('storedWrites', 'logBytes', 'bucketLength'),
+  writers: ['writers', listOf(record({ writer: ['writer', WRITER], buckets: 'buckets' }))],
+  first: ['first', STEP_LIST],
+  latest: ['latest', STEP_LIST],
+});
+
+const EPISODE = record<Episode>({
+  ...plain('id', 'detector', 'kind', 'proven', 'onStatus'),
+  ...plain('firstSeen', 'lastSeen', 'periods', 'gone', 'reported', 'changed'),
+  parties: ['parties', listOf(WRITER)],
+  fields: ['fields', EVIDENCE],
+  details: ['details', DETAILS],
+  body: ['body', BODY],
+  tally: ['tally', TALLY],
+  effects: ['effects', EFFECTS],
+  unconfirmed: ['unconfirmed', STEP_LIST],
+  foldedInto: ['foldedInto', optional(record(plain('object', 'id')))],
+});
+
+const VIEW = record<ObjectView>({
+  ...plain('partial', 'uid', 'version', 'basedOn', 'statusUnseen', 'restUnseen'),
+  body: ['body', BODY],
+});
+
+export function objectCodec(memory: Codec<TrackedObject['memory']>): Codec<TrackedObject> {
+  return record<TrackedObject>({
+    ...plain('id', 'key', 'lastSeen', 'parents'),
+    view: ['view', VIEW],
+    recent: ['recent', STEP_LIST],
+    memory: ['memory', memory],
+    spentUntil: ['spentUntil', asIs()],
+    episodes: ['episodes', listOf(EPISODE)],
+    clearedBy: ['clearedBy', optional(STEP)],
+  });
+}
+
+/** JSON turns the infinity of an engine without writes into null. */
+const EARLIEST: Codec<number> = { ...asIs(), load: (saved) => (saved as number | null) ?? Number.POSITIVE_INFINITY };
+
+/** A fleet's detectors also send it in this form. */
+export const TRAFFIC = record<Traffic>({
+  ...plain('duplicates', 'storedWrites', 'evicted', 'examined', 'latest', 'bucketLength'),
+  ignored: ['ignored', mapOf(asIs())],
+  withoutBodies: ['withoutBodies', mapOf(asIs())],
+  writers: ['writers', mapOf(asIs())],
+  earliest: ['earliest', EARLIEST],
+  buckets: ['buckets', mapOf(asIs())],
+});
+
+export interface SavedEngine {
+  traffic: Traffic;
+  news: IncidentUpdates;
+  clusters: Map<string, { clock: number; sweptAt: number; sequence: SavedSequence }>;
+}
+
+const SEQUENCE = record<SavedSequence>({
+  slots: ['slots', listOf(record(plain('write', 'releaseAt')))],
+  latest: 'latest',
+});
+
+export const ENGINE = record<SavedEngine>({
+  traffic: ['traffic', TRAFFIC],
+  news: ['news', record(plain('incidents', 'withdrawn'))],
+  clusters: ['clusters', mapOf(record({ clock: 'clock', sweptAt: 'sweptAt', sequence: ['sequence', SEQUENCE] }))],
+});
