@@ -1,22 +1,17 @@
-import { HOUR, MINUTE, SECOND } from '../base/time.js';
+import { HOUR, SECOND } from '../base/time.js';
 import { shardKey } from '../kubernetes/identity.js';
 import type { Circumstances, GroupAlert, Member } from '../model/alerts/alert.js';
 import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
 import { routesIncident } from '../model/alerts/route.js';
 import { worstFirst } from '../model/group.js';
 import type { Incident } from '../model/incident.js';
+import { endOf, isState } from '../model/lifetime.js';
 
 /** Beyond this, an incident that is open is so only because the log is being read late. */
 const STALE_AFTER = HOUR;
 
-/** When detection calls the fight over if no write follows. */
-export function endOf({ lastSeen, periodSeconds }: Incident): number {
-  return Date.parse(lastSeen) + Math.max(5 * MINUTE, 3 * (periodSeconds ?? 0) * SECOND);
-}
-
 function isCurrent(incident: Incident, now: number): boolean {
-  const lastsWithoutWrites = incident.kind === 'leftover-fields' || incident.kind === 'duplicate-resource';
-  return incident.status === 'open' && (lastsWithoutWrites || now < endOf(incident) + STALE_AFTER);
+  return incident.status === 'open' && (isState(incident) || now < endOf(incident) + STALE_AFTER);
 }
 
 function isCredible({ confidence, firstSeen, lastSeen }: Incident, { timing }: Circumstances): boolean {

@@ -5,7 +5,8 @@ import { MAX_LISTED_INCIDENTS, type Notification, type NotificationType } from '
 import { routesIncident } from '../model/alerts/route.js';
 import { worstFirst } from '../model/group.js';
 import { type Incident, severityRank } from '../model/incident.js';
-import { assignIncidents, endOf } from './grouping.js';
+import { endOf } from '../model/lifetime.js';
+import { assignIncidents } from './grouping.js';
 import { groupTitle } from './message.js';
 import { clip } from './text.js';
 

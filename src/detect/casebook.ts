@@ -3,6 +3,7 @@ import { isControlPlane } from '../kubernetes/actor.js';
 import { type ObjectId, resourceName } from '../kubernetes/identity.js';
 import type { EffectTally } from '../model/effects.js';
 import type { Incident, IncidentUpdates } from '../model/incident.js';
+import { isState } from '../model/lifetime.js';
 import type { Parent, Write } from '../model/write.js';
 import { addEffects, effectOnDependant, noEffects } from './effects.js';
 import {
@@ -12,7 +13,6 @@ import {
   isOpen,
   isOver,
   isParty,
-  isState,
   movesSpec,
   noteEffect,
   noteWrite,

@@ -4,6 +4,7 @@ import { formatPath } from '../kubernetes/path.js';
 import type { EffectTally } from '../model/effects.js';
 import { incidentId } from '../model/ids.js';
 import type { Incident, Kind } from '../model/incident.js';
+import { isState, quietLimit } from '../model/lifetime.js';
 import { addEffects, effectOnObject, noEffects } from './effects.js';
 import type { Details, Finding } from './finding.js';
 import type { FieldEvidence } from './move.js';
@@ -46,23 +47,19 @@ export interface Episode {
   changed: boolean;
 }
 
-export function isState({ kind }: Pick<Episode, 'kind'>): boolean {
-  return kind === 'leftover-fields' || kind === 'duplicate-resource';
-}
-
-function quietLimit({ periods }: Episode): number {
-  return Math.max(5 * MINUTE, 3 * longest(periods));
+export function quietLimitOf({ periods }: Episode): number {
+  return quietLimit(longest(periods));
 }
 
 export function isOpen(episode: Episode, now: number): boolean {
-  return isState(episode) ? !episode.gone : now - episode.lastSeen < quietLimit(episode);
+  return isState(episode) ? !episode.gone : now - episode.lastSeen < quietLimitOf(episode);
 }
 
 /** A resolved fight that resumes before it is over is the same incident, as when a controller backs off. */
 export function isOver(episode: Episode, now: number): boolean {
   if (isState(episode)) return episode.gone === true;
   const quiet = now - episode.lastSeen;
-  return quiet > HOUR && quiet > 2 * quietLimit(episode);
+  return quiet > HOUR && quiet > 2 * quietLimitOf(episode);
 }
 
 export function isParty({ parties }: Episode, writer: Writer): boolean {

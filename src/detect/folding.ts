@@ -1,10 +1,9 @@
-import { MINUTE } from '../base/time.js';
 import { isObject, type Json } from '../kubernetes/json.js';
 import type { Kind } from '../model/incident.js';
-import { type Episode, isState, movesSpec } from './episode.js';
+import { isState } from '../model/lifetime.js';
+import { type Episode, movesSpec, quietLimitOf } from './episode.js';
 import type { ObjectTable, TrackedObject } from './objects.js';
 import { areAmong } from './parties.js';
-import { longest } from './series.js';
 
 export interface Placed {
   object: TrackedObject;
@@ -31,7 +30,7 @@ export function explains(cause: Placed, effect: Placed, table: ObjectTable, now:
   const [a, b] = [cause.episode, effect.episode];
   if (a === b || a.foldedInto || isState(a) || isState(b)) return false;
   // What was going on long before cannot be a consequence.
-  if (b.firstSeen < a.firstSeen - Math.max(5 * MINUTE, 3 * longest(a.periods))) return false;
+  if (b.firstSeen < a.firstSeen - quietLimitOf(a)) return false;
   const isAlone = b.parties.length === 1;
   const sameParties = areAmong(b.parties, a.parties);
   const isConflictStorm = b.kind === 'retry-storm' && b.details.rejection?.code === 409;

@@ -1,6 +1,6 @@
 import { DAY, isoTime, SECOND } from '../base/time.js';
 import { nameActors } from '../controllers/names.js';
-import { type Episode, isState } from '../detect/episode.js';
+import { type Episode, quietLimitOf } from '../detect/episode.js';
 import { notesOf } from '../detect/finding.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
@@ -9,6 +9,7 @@ import { formatPath } from '../kubernetes/path.js';
 import { describeEffects } from '../model/effects.js';
 import { groupId } from '../model/ids.js';
 import type { Evidence, Incident, IncidentActor, Load } from '../model/incident.js';
+import { isState } from '../model/lifetime.js';
 import { findCause } from './causes/index.js';
 import { explain } from './explain.js';
 import { withHabits } from './habits.js';
@@ -67,6 +68,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     fixes,
     firstSeen: isoTime(episode.firstSeen),
     lastSeen: isoTime(episode.lastSeen),
+    ...(!isState(episode) && { resolvesAt: isoTime(episode.lastSeen + quietLimitOf(episode)) }),
     periodSeconds: episode.periods.length > 0 ? median(episode.periods) / SECOND : null,
     effects: describeEffects(episode.effects),
     cost,

@@ -116,6 +116,9 @@ export type Load = z.infer<typeof Load>;
 export const Incident = Diagnosis.extend({
   firstSeen: Time,
   lastSeen: Time,
+  resolvesAt: Time.optional().describe(
+    'When it counts as resolved if no write follows. Absent if silence does not end it.',
+  ),
   periodSeconds: z.number().nullable().describe('One full round.'),
   effects: z.array(Effect),
   cost: z.object({

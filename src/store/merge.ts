@@ -49,6 +49,7 @@ function combine(lead: Incident, other: Incident): Incident {
     actors: actors.map((actor, index) => ({ ...actor, writes: total(tallies.filter((t) => t.actor === index)) })),
     firstSeen: isoTime(from),
     lastSeen: isoTime(to),
+    resolvesAt: (end(a) === to ? a : b).resolvesAt,
     effects: addEffects(whole.effects, part.effects, share),
     cost: {
       own: addLoad(whole.cost.own, part.cost.own, share),

@@ -1,11 +1,9 @@
-import { MINUTE, SECOND } from '../base/time.js';
 import { isWithin } from '../kubernetes/path.js';
 import type { Incident, IncidentActor, Kind } from '../model/incident.js';
+import { endOf, isState } from '../model/lifetime.js';
 
 /** More evidence can turn one of these into another. */
 const REWRITES = new Set<Kind>(['ping-pong', 'flapping', 'hot-loop']);
-/** States rather than activity: silence does not end them. */
-const STANDING = new Set<Kind>(['leftover-fields', 'duplicate-resource']);
 
 /** Whether two incidents on one object are the same fight with no end in between. */
 export function isSameEpisode(a: Incident, b: Incident): boolean {
@@ -28,9 +26,9 @@ export function isSameActor(a: IncidentActor, b: IncidentActor): boolean {
 /** One log ended in the middle of the fight, and the next takes it up before it would have resolved. */
 function continues(earlier: Incident, later: Incident): boolean {
   if (earlier.status === 'resolved') return false;
-  const period = Math.max(earlier.periodSeconds ?? 0, later.periodSeconds ?? 0) * SECOND;
+  const patience = Math.max(...[earlier, later].map((one) => endOf(one) - Date.parse(one.lastSeen)));
   const gap = Date.parse(later.firstSeen) - Date.parse(earlier.lastSeen);
-  return STANDING.has(earlier.kind) || gap <= Math.max(5 * MINUTE, 3 * period);
+  return isState(earlier) || gap <= patience;
 }
 
 function isSameFight(a: Incident, b: Incident): boolean {

@@ -14,6 +14,18 @@ const resolved = (one) => ({ ...one, status: 'resolved' });
 const firing = (options = {}, incidents = [fight]) => timeline(options).update(incidents).wait(10);
 
 describe('the life of an alert', () => {
+  it('begins for as long as detection holds the fight open, which its longest period decides', () => {
+    const backedOff = { ...fight, resolvesAt: new Date(NOW + 3 * HOUR * 1000).toISOString() };
+    const readLate = (one) =>
+      timeline()
+        .wait(2 * HOUR)
+        .update([one])
+        .wait(10)
+        .types();
+    expect(readLate(backedOff)).toEqual(['opened']);
+    expect(readLate(fight)).toEqual([]);
+  });
+
   it('opens after the group wait, reminds daily, and resolves once the fight has stayed away', () => {
     const t = timeline().update([fight]).wait(9);
     expect(t.types()).toEqual([]);
