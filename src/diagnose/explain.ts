@@ -2,9 +2,11 @@ import { capitalize } from '../controllers/fixes/phrases.js';
 import { authorityOnCause } from '../controllers/fixes/scene.js';
 import { PROFILES } from '../controllers/index.js';
 import { toScene } from '../controllers/to-scene.js';
-import type { Fix, Kind } from '../model/incident.js';
+import type { Fix } from '../model/incident.js';
+import { isState } from '../model/lifetime.js';
 import type { Situation } from '../model/situation.js';
-import { CAUSES, KINDS } from './wording/index.js';
+import { CAUSES } from './causes/index.js';
+import { KINDS } from './kinds/index.js';
 
 export interface Explanation {
   summary: string;
@@ -13,14 +15,12 @@ export interface Explanation {
 
 const KNOWN_BUGS = PROFILES.flatMap(({ knownBugs = [] }) => knownBugs);
 
-/** States of an object, not patterns of writes: the kind says all there is to say. */
-const SELF_EXPLAINING = new Set<Kind>(['leftover-fields', 'duplicate-resource', 'drift']);
-
 /** What happens and why, in two sentences, and the ways to end it, best first. */
 export function explain(situation: Situation): Explanation {
   const scene = toScene(situation);
   const kind = KINDS[scene.kind];
-  const cause = scene.cause && !SELF_EXPLAINING.has(scene.kind) ? CAUSES[scene.cause] : undefined;
+  // Of a state of an object, the kind says all there is to say.
+  const cause = scene.cause && !isState(scene) && scene.kind !== 'drift' ? CAUSES[scene.cause] : undefined;
   const hedge = scene.confidence === 'suspected' ? 'Likely cause: ' : '';
   const particular = scene.cause && authorityOnCause(scene)?.profile?.why?.[scene.cause];
   const why = cause ? capitalize(`${hedge}${particular ?? cause.why(scene)}.`) : kind.otherwise(scene);

@@ -2,6 +2,7 @@ import { DAY, isoTime, SECOND } from '../base/time.js';
 import { nameActors } from '../controllers/names.js';
 import { type Episode, quietLimitOf } from '../detect/episode.js';
 import { notesOf } from '../detect/finding.js';
+import { ABSENT, type FieldEvidence } from '../detect/move.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
 import type { ObjectId } from '../kubernetes/identity.js';
@@ -10,9 +11,9 @@ import { describeEffects } from '../model/effects.js';
 import { groupId } from '../model/ids.js';
 import type { Evidence, Incident, IncidentActor, Load } from '../model/incident.js';
 import { isState } from '../model/lifetime.js';
+import type { Party } from '../model/situation.js';
 import { findCause } from './causes/index.js';
 import { explain } from './explain.js';
-import { withHabits } from './habits.js';
 import { severityOf } from './severity.js';
 import { labelValues } from './values.js';
 
@@ -128,5 +129,15 @@ function costOf(episode: Episode): Incident['cost'] {
       storedWrites: Math.round((own.storedWrites + caused.storedWrites) / days),
       logBytes: Math.round((own.logBytes + caused.logBytes) / days),
     },
+  };
+}
+
+/** The writer as a party, with what it does to the field. That decides which side a fix addresses, and how. */
+function withHabits(writer: Writer, field: FieldEvidence | undefined): Party {
+  const values = field?.moves.filter(({ step }) => isWriteOf(writer, step.writer)).map(({ after }) => after) ?? [];
+  return {
+    ...writer,
+    removes: values.length > 0 && values.every((value) => value === ABSENT),
+    generates: values.length > 1 && new Set(values).size === values.length,
   };
 }

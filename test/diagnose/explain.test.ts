@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { CAUSES } from '../../src/diagnose/causes/index.js';
 import { explain } from '../../src/diagnose/explain.js';
-import { CAUSES } from '../../src/diagnose/wording/index.js';
 import { formatSealed } from '../../src/kubernetes/sealed.js';
 import { Fix, Kind } from '../../src/model/incident.js';
 import { builtIn, controller } from '../support/log.js';

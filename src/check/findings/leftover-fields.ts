@@ -1,6 +1,6 @@
 import { fieldsLeftBy, type Leftovers } from '../../controllers/leftovers.js';
 import { hasTrait } from '../../controllers/recognise.js';
-import { isReplicas } from '../../diagnose/wording/replicas.js';
+import { isReplicas } from '../../diagnose/remedies/replicas.js';
 import { diff } from '../../kubernetes/diff.js';
 import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';

@@ -1,17 +1,74 @@
+import { command } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { listOf } from '../../controllers/fixes/phrases.js';
+import { applierOf, appliersIn, firstParty, isForecast } from '../../controllers/fixes/scene.js';
 import { hasTrait } from '../../controllers/recognise.js';
-import type { Episode } from '../../detect/episode.js';
 import { comesInPairs } from '../../detect/move.js';
+import { serviceAccountOf } from '../../kubernetes/actor.js';
+import type { Fix, FixStep } from '../../model/incident.js';
+import { findCopies, MERGE_COPIES } from '../remedies/remedies.js';
+import type { CauseWording } from '../wording.js';
 
-export function competingReplicas({ kind, parties }: Episode): boolean {
-  return kind === 'ping-pong' && parties.every(({ key, pod }) => pod !== undefined && key === parties[0]?.key);
-}
+export const competingReplicas: CauseWording = {
+  fits({ kind, parties }) {
+    return kind === 'ping-pong' && parties.every(({ key, pod }) => pod !== undefined && key === parties[0]?.key);
+  },
+  why: () =>
+    'pods of one controller are active at the same time, so leader election is off or they do not share a lock',
+  fixes(scene): Fix[] {
+    const pods = scene.parties.flatMap(({ pod }) => pod ?? []);
+    const namespace = serviceAccountOf(firstParty(scene))?.namespace;
+    const columns = 'custom-columns=POD:.metadata.name,OWNER:.metadata.ownerReferences[0].name';
+    const find = {
+      text: 'See what runs the pods. If they belong to two installations, remove one.',
+      code: command('kubectl get pods', pods, { '-n': namespace, '-o': columns }),
+    };
+    const elect = { text: 'Turn on leader election (often --leader-elect), with the same Lease for every pod.' };
+    const single = {
+      text: "Set the controller's replicas to 1 in its chart or manifest.",
+      caution: 'There is then no standby, also for any webhook that it serves.',
+    };
+    return [
+      { title: 'Let one pod lead', steps: [find, elect] },
+      { title: 'Stopgap: run one pod', steps: [single] },
+    ];
+  },
+};
 
-export function sharedOwnership({ kind, parties }: Episode): boolean {
-  const owners = parties.flatMap(({ owner }) => (owner ? [`${owner.tool}/${owner.namespace}/${owner.name}`] : []));
-  return (kind === 'ping-pong' || kind === 'recreate-loop') && new Set(owners).size > 1;
-}
+export const sharedOwnership: CauseWording = {
+  fits({ kind, parties }) {
+    const owners = parties.flatMap(({ owner }) => (owner ? [`${owner.tool}/${owner.namespace}/${owner.name}`] : []));
+    return (kind === 'ping-pong' || kind === 'recreate-loop') && new Set(owners).size > 1;
+  },
+  why: () => 'more than one application or release defines the object, and each applies its own version',
+  fixes(scene) {
+    const appliers = appliersIn(scene);
+    const sources = [...new Set(appliers.map(([party, tool]) => tool.source(party)))];
+    const among = sources.length > 1 ? `: ${listOf(sources, 'or')}` : '';
+    const guards = [...new Set(appliers.flatMap(([, tool]) => tool.spare ?? []))];
+    const steps: FixStep[] = [
+      { text: `Choose the one place that keeps the object${among}.` },
+      ...guards,
+      {
+        text: `${guards.length > 0 ? 'Once that is live, remove' : 'Remove'} the object from the others, or rename it there.`,
+        caution: 'A tool that prunes deletes an object that leaves its manifests, unless told not to first.',
+      },
+    ];
+    if (guards.some(({ code }) => code)) steps.push({ text: 'When all have synced, take the annotation off again.' });
+    const unapplied = { text: 'If this manifest has never been applied, just drop or rename the object. Otherwise:' };
+    return [{ title: 'Give the object one owner', steps: isForecast(scene) ? [unapplied, ...steps] : steps }];
+  },
+};
 
-export function duplicateManifest({ kind, parties, fields, onStatus }: Episode): boolean {
-  const applies = parties.every(({ manager, mode }) => mode.endsWith('-apply') || hasTrait(manager, 'applies'));
-  return kind === 'flapping' && !onStatus && applies && [...fields.values()].some(({ moves }) => comesInPairs(moves));
-}
+export const duplicateManifest: CauseWording = {
+  fits({ kind, parties, fields, onStatus }) {
+    const applies = parties.every(({ manager, mode }) => mode.endsWith('-apply') || hasTrait(manager, 'applies'));
+    return kind === 'flapping' && !onStatus && applies && [...fields.values()].some(({ moves }) => comesInPairs(moves));
+  },
+  why: () => 'the manifests define the object twice, so every run applies one version and then the other',
+  fixes(scene): Fix[] {
+    const party = firstParty(scene);
+    if (!applierOf(party)) return [repair(party, 'build each object once in a reconcile, and write it once.')];
+    return [{ title: 'Define the object once', steps: [findCopies(party), MERGE_COPIES] }];
+  },
+};

@@ -1,11 +1,17 @@
+import { repair } from '../../controllers/fixes/operator.js';
+import { allFields } from '../../controllers/fixes/phrases.js';
+import { appliersIn, partiesIn } from '../../controllers/fixes/scene.js';
 import type { Episode } from '../../detect/episode.js';
 import type { Likeness, Move } from '../../detect/move.js';
 import { share } from '../../detect/series.js';
 import { isWriteOf, type Writer } from '../../detect/step.js';
+import { clearDiff, correctValues } from '../remedies/remedies.js';
+import { settle } from '../remedies/settle.js';
+import type { CauseWording } from '../wording.js';
 
 const MOSTLY = 0.8;
 
-export function byLikeness(likeness: Likeness): (episode: Episode) => boolean {
+function byLikeness(likeness: Likeness): (episode: Episode) => boolean {
   return ({ kind, fields }) => {
     if (kind !== 'ping-pong' && kind !== 'flapping' && kind !== 'hot-loop') return false;
     const moves = [...fields.values()].flatMap((field) => field.moves);
@@ -13,22 +19,85 @@ export function byLikeness(likeness: Likeness): (episode: Episode) => boolean {
   };
 }
 
-export function regeneratedValue({ kind, fields, details, parties }: Episode): boolean {
-  if ((kind !== 'ping-pong' && kind !== 'hot-loop') || details.noOps) return false;
-  const neverRepeats = (party: Writer, moves: readonly Move[]): boolean => {
-    const values = moves.filter(({ step }) => isWriteOf(party, step.writer)).map(({ after }) => after);
-    // An autoscaler's numbers differ too, and are not made up.
-    return (
-      values.length >= 3 &&
-      new Set(values).size >= MOSTLY * values.length &&
-      !values.every((value) => /^\d+$/.test(value))
-    );
-  };
-  return (
-    fields.size > 0 && [...fields.values()].every(({ moves }) => parties.some((party) => neverRepeats(party, moves)))
-  );
-}
+export const orderOnly: CauseWording = {
+  fits: byLikeness('order-only'),
+  why: () => 'only the order differs, but each new order is stored and sent to every watcher',
+  fixes: (scene) =>
+    correctValues(
+      scene,
+      'Give the items a fixed order',
+      (source) => `In ${source}, put ${allFields(scene.fields)} in the live order, and sort what a template generates.`,
+      'sort the items before comparing and writing them. Iterating over a map or set is the usual source.',
+    ),
+};
 
-export function noOp({ details }: Episode): boolean {
-  return details.noOps === true;
-}
+export const equivalentValues: CauseWording = {
+  fits: byLikeness('equivalent-values'),
+  why: () => 'the values mean the same and are only spelled differently, like 2000m and 2, or empty and absent',
+  fixes: (scene) =>
+    correctValues(
+      scene,
+      'Spell the value as the cluster stores it',
+      (source) => `In ${source}, write ${allFields(scene.fields)} exactly as kubectl get shows it; omit it if empty.`,
+      'compare by meaning (in Go, equality.Semantic.DeepEqual), and skip the write when nothing differs.',
+    ),
+};
+
+const CONDITION_ADVICE =
+  "move a condition's times only when its status changes (in Go, meta.SetStatusCondition), and skip the write when nothing else differs.";
+const GENERAL_ADVICE =
+  'write the time only together with a real change, and do not reconcile on its own updates (in Go, GenerationChangedPredicate).';
+
+export const timestampOnly: CauseWording = {
+  fits: byLikeness('timestamp-only'),
+  why: () => 'only a timestamp changes, and each such write can wake the writer for the next',
+  fixes: (scene) =>
+    correctValues(
+      scene,
+      'Stop rendering the current time',
+      (source) => `In ${source}, drop the time from ${allFields(scene.fields)}, or use a checksum of the content.`,
+      scene.fields.some((path) => path.includes('conditions')) ? CONDITION_ADVICE : GENERAL_ADVICE,
+    ),
+};
+
+export const regeneratedValue: CauseWording = {
+  fits({ kind, fields, details, parties }) {
+    if ((kind !== 'ping-pong' && kind !== 'hot-loop') || details.noOps) return false;
+    const neverRepeats = (party: Writer, moves: readonly Move[]): boolean => {
+      const values = moves.filter(({ step }) => isWriteOf(party, step.writer)).map(({ after }) => after);
+      // An autoscaler's numbers differ too, and are not made up.
+      return (
+        values.length >= 3 &&
+        new Set(values).size >= MOSTLY * values.length &&
+        !values.every((value) => /^\d+$/.test(value))
+      );
+    };
+    return (
+      fields.size > 0 && [...fields.values()].every(({ moves }) => parties.some((party) => neverRepeats(party, moves)))
+    );
+  },
+  why: () => 'the value is generated anew on every pass, so whatever has read it is soon out of date',
+  fixes(scene) {
+    // Where two sides generate it, pinning one side's value would not end the fight.
+    if (scene.kind === 'ping-pong') return settle(scene);
+    return correctValues(
+      scene,
+      'Pin the generated value',
+      (source) =>
+        `In ${source}, take ${allFields(scene.fields)} from a fixed value or an existing Secret. Helm's randAlphaNum and genCA give a new one on each render.`,
+      'read the stored value first, and generate one only when it is missing or about to expire.',
+    );
+  },
+};
+
+const NO_OP_ADVICE =
+  'compare only the fields it sets, since the API server adds defaults to the rest, and skip the write when they match.';
+
+export const noOp: CauseWording = {
+  fits: ({ details }) => details.noOps === true,
+  why: () => 'the writes change nothing, yet each one passes through admission and into the audit log',
+  fixes: (scene) => [
+    ...appliersIn(scene).map(([party, tool]) => clearDiff(party, tool)),
+    ...partiesIn(scene, 'operator').map((party) => repair(party, NO_OP_ADVICE)),
+  ],
+};

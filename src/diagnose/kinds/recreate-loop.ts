@@ -1,10 +1,10 @@
-import { kubectl } from '../../../controllers/fixes/code/snippet.js';
-import { repair } from '../../../controllers/fixes/operator.js';
-import { namesOf, subject } from '../../../controllers/fixes/phrases.js';
-import { applierOf, firstParty, type NamedParty, type Scene } from '../../../controllers/fixes/scene.js';
-import { builtInController } from '../../../kubernetes/actor.js';
-import type { Fix } from '../../../model/incident.js';
-import { findTrigger } from '../remedies.js';
+import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { namesOf, subject } from '../../controllers/fixes/phrases.js';
+import { applierOf, firstParty, type NamedParty, type Scene } from '../../controllers/fixes/scene.js';
+import { builtInController } from '../../kubernetes/actor.js';
+import type { Fix } from '../../model/incident.js';
+import { findTrigger } from '../remedies/remedies.js';
 import type { KindWording } from '../wording.js';
 
 interface Reading {

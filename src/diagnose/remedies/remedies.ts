@@ -1,9 +1,9 @@
 // Fixes that several kinds and causes share, each built for the tool of the party it addresses.
-
-import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { command, kubectl, pipeline } from '../../controllers/fixes/code/snippet.js';
 import { repair } from '../../controllers/fixes/operator.js';
 import { allFields } from '../../controllers/fixes/phrases.js';
 import {
+  applierOf,
   appliersIn,
   type NamedParty,
   othersThan,
@@ -11,8 +11,7 @@ import {
   type Scene,
   UNKNOWN_APPLIER,
 } from '../../controllers/fixes/scene.js';
-import type { Applier } from '../../controllers/fixes/tool.js';
-import { stopReplacing } from '../../controllers/fixes/tool.js';
+import { type Applier, stopReplacing } from '../../controllers/fixes/tool.js';
 import { formatPath, isWithin } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 import { handOverReplicas, isReplicas } from './replicas.js';
@@ -116,3 +115,17 @@ export function findTrigger({ object }: Scene): Fix {
 export function orFindTrigger(scene: Scene, fixes: Fix[]): Fix[] {
   return fixes.length > 0 ? fixes : [findTrigger(scene)];
 }
+
+/** The step that shows where each copy is defined. */
+export function findCopies(party: NamedParty): FixStep {
+  const rendered = applierOf(party)?.render?.(party);
+  if (rendered) return { text: 'Find the copies:', code: pipeline(rendered, command('kubeflap check -')) };
+  return {
+    text: 'Find the copies: run kubeflap check on the manifests, or on the output of helm template or kustomize build.',
+  };
+}
+
+export const MERGE_COPIES: FixStep = {
+  text: 'Merge them into one, or rename one if both are wanted.',
+  caution: 'The last copy is the one in effect now. Keep its content unless you mean to change the object.',
+};

@@ -1,9 +1,9 @@
-import { command, kubectl } from '../../../controllers/fixes/code/snippet.js';
-import { repair } from '../../../controllers/fixes/operator.js';
-import { applierOf, firstParty, partiesIn, type Scene } from '../../../controllers/fixes/scene.js';
-import { resourceName } from '../../../kubernetes/identity.js';
-import type { FixStep } from '../../../model/incident.js';
-import type { Rejection } from '../../../model/write.js';
+import { command, kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { applierOf, firstParty, partiesIn, type Scene } from '../../controllers/fixes/scene.js';
+import { resourceName } from '../../kubernetes/identity.js';
+import type { FixStep } from '../../model/incident.js';
+import type { Rejection } from '../../model/write.js';
 import type { CauseWording } from '../wording.js';
 
 interface Refusal {
@@ -123,6 +123,7 @@ const refusalOf = ({ rejection }: Scene): Refusal | undefined =>
   rejection && REFUSALS.find((refusal) => refusal.fits(rejection));
 
 export const rejected: CauseWording = {
+  fits: ({ details }) => details.rejection !== undefined,
   why: (scene) => (scene.rejection && refusalOf(scene)?.why(scene.rejection)) ?? 'it sends the same again, to no avail',
   fixes(scene) {
     const refusal = refusalOf(scene);

@@ -1,12 +1,12 @@
-import { jsonText } from '../../../controllers/fixes/code/quote.js';
-import { removalPatch } from '../../../controllers/fixes/code/removal.js';
-import { type Code, kubectl } from '../../../controllers/fixes/code/snippet.js';
-import { allFields, listOf, mainField } from '../../../controllers/fixes/phrases.js';
-import { applierOf, firstParty, isPrintable, type Scene } from '../../../controllers/fixes/scene.js';
-import { type FieldPath, toPointer } from '../../../kubernetes/path.js';
-import type { Fix, FixStep } from '../../../model/incident.js';
-import { touchesPodTemplate } from '../remedies.js';
-import { isReplicas } from '../replicas.js';
+import { jsonText } from '../../controllers/fixes/code/quote.js';
+import { removalPatch } from '../../controllers/fixes/code/removal.js';
+import { type Code, kubectl } from '../../controllers/fixes/code/snippet.js';
+import { allFields, listOf, mainField } from '../../controllers/fixes/phrases.js';
+import { applierOf, firstParty, isPrintable, type Scene } from '../../controllers/fixes/scene.js';
+import { type FieldPath, toPointer } from '../../kubernetes/path.js';
+import type { Fix, FixStep } from '../../model/incident.js';
+import { touchesPodTemplate } from '../remedies/remedies.js';
+import { isReplicas } from '../remedies/replicas.js';
 import type { KindWording } from '../wording.js';
 
 const STALE_POSITION = 'If the object has changed shape since, the patch fails and changes nothing.';

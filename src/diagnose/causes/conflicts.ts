@@ -1,7 +1,7 @@
-import { kubectl } from '../../../controllers/fixes/code/snippet.js';
-import { repair } from '../../../controllers/fixes/operator.js';
-import { applierOf, firstParty, type Scene } from '../../../controllers/fixes/scene.js';
-import type { Fix } from '../../../model/incident.js';
+import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { applierOf, firstParty, type Scene } from '../../controllers/fixes/scene.js';
+import type { Fix } from '../../model/incident.js';
 import type { CauseWording } from '../wording.js';
 
 function settleOwnership(scene: Scene): Fix[] {
@@ -24,6 +24,7 @@ function settleOwnership(scene: Scene): Fix[] {
 }
 
 export const conflicts: CauseWording = {
+  fits: ({ details }) => details.rejection?.code === 409,
   why({ rejection }) {
     if (rejection?.hint === 'apply-conflict') return 'its apply sets a field that another manager owns';
     if (rejection?.reason === 'AlreadyExists') return 'it tries to create an object that already exists';

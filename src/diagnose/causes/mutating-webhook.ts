@@ -1,8 +1,8 @@
-import { kubectl } from '../../../controllers/fixes/code/snippet.js';
-import { allFields } from '../../../controllers/fixes/phrases.js';
-import { applierOf, appliersIn, firstParty, type Scene } from '../../../controllers/fixes/scene.js';
-import type { Fix } from '../../../model/incident.js';
-import { ignoreRules } from '../remedies.js';
+import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { allFields } from '../../controllers/fixes/phrases.js';
+import { applierOf, appliersIn, firstParty, type Scene } from '../../controllers/fixes/scene.js';
+import type { Fix } from '../../model/incident.js';
+import { ignoreRules } from '../remedies/remedies.js';
 import type { CauseWording } from '../wording.js';
 
 function askForWhatIsStored(scene: Scene): Fix {
@@ -33,6 +33,7 @@ function exempt({ webhook }: Scene): Fix {
 }
 
 export const mutatingWebhook: CauseWording = {
+  fits: ({ details }) => details.webhook !== undefined,
   why({ webhook }) {
     const where = webhook?.configuration ? ` (configuration ${webhook.configuration})` : '';
     const who = webhook ? `the mutating webhook ${webhook.webhook}${where}` : 'a mutating webhook';

@@ -1,6 +1,6 @@
-import { firstParty } from '../../../controllers/fixes/scene.js';
-import { warnerOfDuplicates } from '../../../controllers/resources.js';
-import { findCopies, MERGE_COPIES } from '../copies.js';
+import { firstParty } from '../../controllers/fixes/scene.js';
+import { warnerOfDuplicates } from '../../controllers/resources.js';
+import { findCopies, MERGE_COPIES } from '../remedies/remedies.js';
 import type { KindWording } from '../wording.js';
 
 // From a log, the object is a tool's unit that warns of `duplicates`. From `check`, it is the duplicate.

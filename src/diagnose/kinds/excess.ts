@@ -1,0 +1,69 @@
+import { command, kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { mainField, subject } from '../../controllers/fixes/phrases.js';
+import { firstParty } from '../../controllers/fixes/scene.js';
+import { findTrigger } from '../remedies/remedies.js';
+import type { KindWording } from '../wording.js';
+
+const ADVICE = "derive each child's name from its owner, or find the existing children by owner before creating one.";
+
+export const createStorm: KindWording = {
+  what: ({ parties, children }) =>
+    `${subject(parties, 'keep')} creating ${children?.resource ?? 'objects'} for one owner, and they pile up.`,
+  otherwise: () => 'It probably does not recognise those it has already made, or they fail and are replaced.',
+  fixes(scene) {
+    const party = firstParty(scene);
+    const { children, object } = scene;
+    const cure = party.tool.role === 'operator' ? repair(party, ADVICE) : findTrigger(scene);
+    const columns =
+      'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[0].name,CREATED:.metadata.creationTimestamp';
+    const cleanUp = {
+      text: `Once it has stopped, list the children and delete the surplus${children ? ` (up to ${children.count}):` : '.'}`,
+      code:
+        children &&
+        command('kubectl get', [children.resource], {
+          '-n': object.namespace,
+          '-A': !object.namespace || undefined,
+          '-o': columns,
+        }),
+      caution: 'Some may be in use or hold data.',
+    };
+    return [{ ...cure, steps: [...cure.steps, cleanUp] }];
+  },
+};
+
+export const runawayGrowth: KindWording = {
+  what: ({ parties, fields }) => `${subject(parties, 'make')} ${mainField(fields)} longer with every write.`,
+  otherwise: () => 'Once the object reaches the size limit, about 1.5 MB, writes to it will fail.',
+  fixes(scene) {
+    const party = firstParty(scene);
+    const cure =
+      party.tool.role === 'operator'
+        ? repair(party, 'set the value instead of appending to the live one, or add an entry only when it is missing.')
+        : {
+            title: 'Stop the appending',
+            steps: [
+              { text: `Find what appends on each write by ${party.name}: its own patch, or a mutating webhook.` },
+            ],
+          };
+    const trim = { text: 'Then remove the surplus:', code: kubectl('edit', scene.object) };
+    return [{ ...cure, steps: [...cure.steps, trim] }];
+  },
+};
+
+export const retryStorm: KindWording = {
+  what({ parties, rejection }) {
+    const answer = rejection ? ` with ${[rejection.code, rejection.reason].filter(Boolean).join(' ')}` : '';
+    return `${subject(parties, 'keep')} retrying a write that the API server refuses${answer}.`;
+  },
+  otherwise: () => 'The change it wants is not being made.',
+  fixes: (scene) => [
+    {
+      title: 'Remove the reason for the refusal',
+      steps: [
+        { text: `Read the error in the log of ${firstParty(scene).name}, or in an audit event from the evidence.` },
+        { text: 'Correct what it names, or stop what asks for the write.' },
+      ],
+    },
+  ],
+};

@@ -1,0 +1,78 @@
+import { kubectl } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { allFields, mainField, subject } from '../../controllers/fixes/phrases.js';
+import { appliersIn, partiesIn, type Scene } from '../../controllers/fixes/scene.js';
+import type { FixStep } from '../../model/incident.js';
+import { clearDiff, orFindTrigger } from '../remedies/remedies.js';
+import { settle } from '../remedies/settle.js';
+import type { KindWording } from '../wording.js';
+
+/** Shows no value, so it is safe on a Secret. */
+function findField({ object }: Scene): FixStep {
+  // With a range in JSONPath, kubectl's watch ends at the first change.
+  const owners = 'go-template={{range .metadata.managedFields}}{{println .manager .fieldsV1}}{{end}}{{println}}';
+  return {
+    text: 'Find the field: watch which one changes hands, or comes and goes. If none does, this may be harmless.',
+    code: kubectl('get', object, { '--watch': true, '--show-managed-fields': true, '-o': owners }),
+  };
+}
+
+export const pingPong: KindWording = {
+  what: ({ parties, fields, confidence }) =>
+    confidence === 'proven'
+      ? `${subject(parties, 'keep')} undoing each other's changes to ${mainField(fields)}.`
+      : `${subject(parties, 'keep')} writing ${fields.length > 0 ? `${mainField(fields)} ` : ''}in turn, which looks like a fight.`,
+  otherwise: ({ fields, confidence }) => {
+    if (confidence === 'proven') return 'Each wants its own value, so it will not settle by itself.';
+    return fields.length > 0
+      ? 'The log does not show what was stored.'
+      : 'The log does not show which field they change.';
+  },
+  fixes(scene) {
+    const fixes = settle(scene);
+    if (scene.fields.length > 0) return fixes;
+    return fixes.map((fix, i) => (i > 0 ? fix : { ...fix, steps: [findField(scene), ...fix.steps] }));
+  },
+};
+
+export const flapping: KindWording = {
+  what: ({ parties, fields, confidence }) =>
+    confidence === 'proven'
+      ? `${subject(parties, 'keep')} changing ${mainField(fields)} and changing it back.`
+      : `${subject(parties, 'seem')} to keep changing ${mainField(fields)} and changing it back.`,
+  otherwise: () => 'Either it has two sources for the value, or it computes the value from something unstable.',
+  fixes(scene) {
+    const field = allFields(scene.fields);
+    const applying = appliersIn(scene).map(([party, tool]) => ({
+      title: 'Apply one version of the object',
+      steps: [
+        { text: `Look for two pipelines, branches or overlays that run ${party.name}, and keep one.` },
+        { text: `If there is only one, render ${tool.source(party)} twice, and pin what differs in ${field}.` },
+      ],
+    }));
+    const operating = partiesIn(scene, 'operator').flatMap((party) => [
+      {
+        title: 'Remove the second source',
+        steps: [{ text: `Look for two resources that both make ${party.name} set ${field}, and keep one.` }],
+      },
+      repair(party, 'work out the final value first, and write it once in a reconcile.'),
+    ]);
+    return orFindTrigger(scene, [...applying, ...operating]);
+  },
+};
+
+const LOOP_ADVICE = 'skip the write when nothing differs, and do not let its own write trigger the next reconcile.';
+
+export const hotLoop: KindWording = {
+  what: ({ parties, fields }) =>
+    `${subject(parties, 'keep')} rewriting ${mainField(fields, 'the object')} at a high rate.`,
+  otherwise: ({ confidence }) =>
+    confidence === 'proven'
+      ? 'It never settles, as when a controller reacts to its own writes.'
+      : 'That looks like a controller reacting to its own writes, but the log does not show what changes.',
+  fixes: (scene) =>
+    orFindTrigger(scene, [
+      ...appliersIn(scene).map(([party, tool]) => clearDiff(party, tool)),
+      ...partiesIn(scene, 'operator').map((party) => repair(party, LOOP_ADVICE)),
+    ]),
+};
