@@ -5,9 +5,8 @@ import { loadMuting } from '../store/muting.js';
 import type { Outbox } from '../store/outbox.js';
 import { listSources } from '../store/sources.js';
 import { planGroups } from './plan-groups.js';
-import { planSources } from './plan-sources.js';
+import { healthOf, planSources } from './plan-sources.js';
 import type { Destination } from './receivers/index.js';
-import { healthOf } from './source-health.js';
 
 export interface Occasion extends Pick<Circumstances, 'now' | 'timing' | 'includePast' | 'final'> {
   /** The incidents that have just been stored. */

@@ -25,23 +25,20 @@ export function backoff(failures: number, random: number): number {
 /** Empties one receiver's share of the outbox, a request at a time, so that no receiver waits for another. */
 export class Dispatcher {
   readonly attempts: AttemptCounts = { delivered: 0, refused: 0, failed: 0 };
-  readonly destination: Destination;
-  readonly #outbox: Outbox;
-  readonly #log: AlertLog;
 
-  constructor(destination: Destination, outbox: Outbox, log: AlertLog) {
-    this.destination = destination;
-    this.#outbox = outbox;
-    this.#log = log;
-  }
+  constructor(
+    readonly destination: Destination,
+    private readonly outbox: Outbox,
+    private readonly log: AlertLog,
+  ) {}
 
   /** Ends when `stop` fires, and rejects only if the database fails. */
   async run(stop: AbortSignal): Promise<void> {
     const { name, repeatEvery, pace = 0 } = this.destination;
-    this.#outbox.forgetBackoff(name);
+    this.outbox.forgetBackoff(name);
     while (!stop.aborted) {
       const now = Date.now();
-      const entry = this.#outbox.next(name, now) ?? (repeatEvery && this.#outbox.nextRepeat(name, now, repeatEvery));
+      const entry = this.outbox.next(name, now) ?? (repeatEvery && this.outbox.nextRepeat(name, now, repeatEvery));
       if (entry) await this.#attempt(entry, stop);
       await sleep(entry ? pace : POLL_INTERVAL, undefined, { signal: stop }).catch(() => {});
     }
@@ -52,13 +49,13 @@ export class Dispatcher {
     if (stop.aborted && result.outcome === 'failed') return;
     // Recorded only now: a crash before this line sends the message again, under the same ID.
     const now = Date.now();
-    this.#outbox.recordAttempt(entry, result, now, now + backoff(entry.attempts + 1, Math.random()));
+    this.outbox.recordAttempt(entry, result, now, now + backoff(entry.attempts + 1, Math.random()));
     this.attempts[result.outcome]++;
 
     const { type, alert } = entry.notification;
     const fields = { receiver: this.destination.name, type, alert: alert.key };
-    if (result.outcome === 'refused') this.#log.error({ ...fields, reason: result.reason }, 'alert refused');
-    else if (result.outcome === 'failed') this.#log.warn({ ...fields, reason: result.reason }, 'alert will be retried');
-    else if (!entry.repeat) this.#log.info(fields, 'alert delivered');
+    if (result.outcome === 'refused') this.log.error({ ...fields, reason: result.reason }, 'alert refused');
+    else if (result.outcome === 'failed') this.log.warn({ ...fields, reason: result.reason }, 'alert will be retried');
+    else if (!entry.repeat) this.log.info(fields, 'alert delivered');
   }
 }

@@ -4,7 +4,6 @@ import { describeObject, objectKey } from '../kubernetes/identity.js';
 import type { Notification, NotificationType } from '../model/alerts/notification.js';
 import type { Fix, Incident } from '../model/incident.js';
 import { safeLines, safeText } from '../report/terminal.js';
-import { clip } from './text.js';
 
 export interface Passage {
   text: string;
@@ -138,4 +137,12 @@ export function namedTexts({ facts, fix, footer }: Message): Record<string, stri
     ['more', footer],
   ];
   return Object.fromEntries(entries.filter(([, text]) => text));
+}
+
+/** One line of at most `bytes` in UTF-8, and so of at most as many characters however a receiver counts them. */
+export function clip(text: string, bytes: number): string {
+  const line = safeText(text);
+  if (Buffer.byteLength(line) <= bytes) return line;
+  const { read } = new TextEncoder().encodeInto(line, new Uint8Array(bytes - Buffer.byteLength('…')));
+  return `${line.slice(0, read)}…`;
 }

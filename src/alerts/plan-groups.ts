@@ -1,14 +1,18 @@
 import { HOUR, isoTime, SECOND } from '../base/time.js';
 import { type Circumstances, type GroupAlert, type Plan, reminderIsDue, type Told } from '../model/alerts/alert.js';
 import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
-import { MAX_LISTED_INCIDENTS, type Notification, type NotificationType } from '../model/alerts/notification.js';
+import {
+  MAX_LISTED_INCIDENTS,
+  type Notification,
+  type NotificationType,
+  toNotification,
+} from '../model/alerts/notification.js';
 import { routesIncident } from '../model/alerts/route.js';
 import { worstFirst } from '../model/group.js';
 import { type Incident, severityRank } from '../model/incident.js';
 import { endOf } from '../model/lifetime.js';
 import { assignIncidents } from './grouping.js';
-import { groupTitle } from './message.js';
-import { clip } from './text.js';
+import { clip, groupTitle } from './message.js';
 
 type Group = [Incident, ...Incident[]];
 type Announced = GroupAlert & { told: Told };
@@ -53,14 +57,8 @@ function notify(
 ): Notification {
   const { severity, labels, title } = told;
   const status = type === 'incident.resolved' ? 'resolved' : 'firing';
-  return {
-    version: 1,
-    type,
-    timestamp: isoTime(now),
-    alert: { key, status, severity, title, startedAt: isoTime(startedAt), labels, ...details },
-    incidents: incidents.slice(0, MAX_LISTED_INCIDENTS),
-    omitted: Math.max(0, incidents.length - MAX_LISTED_INCIDENTS),
-  };
+  const alert = { key, status, severity, title, startedAt: isoTime(startedAt), labels, ...details } as const;
+  return toNotification(type, now, alert, incidents);
 }
 
 function open(alert: GroupAlert, group: Group, now: number): Step & { alert: GroupAlert } {

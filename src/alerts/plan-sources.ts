@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isoTime } from '../base/time.js';
+import { isoTime, MINUTE } from '../base/time.js';
 import {
   type Circumstances,
   type Plan,
@@ -8,9 +8,10 @@ import {
   type SourceHealth,
 } from '../model/alerts/alert.js';
 import { matchesSource } from '../model/alerts/matcher.js';
-import type { Notification, NotificationType } from '../model/alerts/notification.js';
+import { type Notification, type NotificationType, toNotification } from '../model/alerts/notification.js';
 import { routesSource } from '../model/alerts/route.js';
-import { clip } from './text.js';
+import type { SourceState, SourceStatus } from '../model/source-status.js';
+import { clip } from './message.js';
 
 const STALLED_NOTE =
   'A cluster writes all the time, so a silent source is a broken one. Until it recovers, new fights go unseen ' +
@@ -27,23 +28,16 @@ function notify(
   const endNote = health
     ? 'Events are arriving again.'
     : 'It is no longer watched: it was removed, or has been silent for a week.';
-  return {
-    version: 1,
-    type,
-    timestamp: isoTime(now),
-    alert: {
-      key: alert.key,
-      status: firing ? 'firing' : 'resolved',
-      severity: 'warning',
-      title: `no audit events from ${name}`,
-      startedAt: isoTime(alert.startedAt),
-      labels: { source: name },
-      note: firing ? STALLED_NOTE : endNote,
-    },
-    incidents: [],
-    omitted: 0,
-    source: { name, lastDataAt: health?.lastDataAt },
-  };
+  const notification = toNotification(type, now, {
+    key: alert.key,
+    status: firing ? 'firing' : 'resolved',
+    severity: 'warning',
+    title: `no audit events from ${name}`,
+    startedAt: isoTime(alert.startedAt),
+    labels: { source: name },
+    note: firing ? STALLED_NOTE : endNote,
+  });
+  return { ...notification, source: { name, lastDataAt: health?.lastDataAt } };
 }
 
 function newAlert({ name, lastDataAt }: SourceHealth, now: number): SourceAlert {
@@ -90,4 +84,33 @@ export function planSources(
     if (step !== 'source.recovered') plan.alerts.push({ ...alert, toldAt: now });
   }
   return plan;
+}
+
+/** A broker restarts, and clusters come back one by one after an outage; neither is worth a page. */
+const GRACE = 5 * MINUTE;
+
+const STATES: Record<SourceState, SourceHealth['state']> = {
+  starting: 'unknown',
+  stopped: 'unknown',
+  'catching-up': 'flowing',
+  live: 'flowing',
+  'no-data': 'stalled',
+  failing: 'stalled',
+};
+
+/** The source, then each of its clusters as `source/cluster`: one can fall silent while the others keep it busy. */
+export function healthOf({ name, state, lastDataAt, clusters }: SourceStatus): SourceHealth[] {
+  const blamesCluster = state === 'live' && clusters.some(({ silent }) => !silent);
+  const whenSilent = blamesCluster ? 'stalled' : 'unknown';
+  return [
+    { name, state: STATES[state], grace: state === 'failing' ? GRACE : 0, lastDataAt: lastDataAt ?? undefined },
+    ...clusters.map(
+      (cluster): SourceHealth => ({
+        name: `${name}/${cluster.name}`,
+        state: cluster.silent ? whenSilent : 'flowing',
+        grace: GRACE,
+        lastDataAt: cluster.latestWrite,
+      }),
+    ),
+  ];
 }

@@ -1,4 +1,4 @@
-import { markedOwners, marksOf, ownerMarkedBy } from '../controllers/owners.js';
+import { markedOwners, marksOf, ownerMarkedBy } from '../controllers/marks.js';
 import { hasTrait, profileOf } from '../controllers/recognise.js';
 import type { WriteMode } from '../kubernetes/actor.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';

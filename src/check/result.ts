@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { ContestedField, Diagnosis, FieldValue } from '../model/incident.js';
-
-const Count = z.int().nonnegative();
+import { formatCount, plural } from '../base/numbers.js';
+import { ContestedField, Count, Diagnosis, FieldValue } from '../model/incident.js';
 
 export const Place = z.object({
   file: z.string().describe('As named on the command line; "(stdin)" for standard input.'),
@@ -34,4 +33,14 @@ export type CheckResult = z.infer<typeof CheckResult>;
 
 export function formatPlace({ file, line, source }: Place): string {
   return `${file}:${line}${source ? ` (${source})` : ''}`;
+}
+
+/** `2 findings in 31 objects (30 found live, 1 finding ignored).` */
+export function headline({ incidents, checked: { objects, live, ignored } }: CheckResult): string {
+  const count = incidents.length > 0 ? plural(incidents.length, 'finding') : 'No findings';
+  const details = [
+    live !== null && `${formatCount(live)} found live`,
+    ignored > 0 && `${plural(ignored, 'finding')} ignored`,
+  ].filter(Boolean);
+  return `${count} in ${plural(objects, 'object')}${details.length > 0 ? ` (${details.join(', ')})` : ''}.`;
 }

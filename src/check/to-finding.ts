@@ -2,13 +2,13 @@ import { hookPhases } from '../controllers/marks.js';
 import { toScene } from '../controllers/to-scene.js';
 import { explain } from '../diagnose/explain.js';
 import type { Redactor } from '../ingest/audit/redact.js';
-import type { JsonObject } from '../kubernetes/json.js';
+import { deepEqual, type Json, type JsonObject } from '../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
+import { isTooLong, preview, previewAgainst } from '../kubernetes/preview.js';
 import { groupId, incidentId } from '../model/ids.js';
 import type { Situation } from '../model/situation.js';
 import { ownersAt } from './compare/claims.js';
 import { comparable } from './compare/comparable.js';
-import { contrast } from './contrast.js';
 import type { Draft } from './findings/draft.js';
 import { abridged } from './notes.js';
 import type { Finding } from './result.js';
@@ -109,4 +109,12 @@ function severityOf({ kind, confidence, fields }: Draft): Finding['severity'] {
   const isCertainHarm =
     kind === 'will-fight' ? confidence !== 'suspected' : kind === 'duplicate-resource' && fields.length > 0;
   return isCertainHarm ? 'critical' : 'warning';
+}
+
+/** Previews of one field's redacted values. A value that is too long to show whole is narrowed to where it differs. */
+function contrast(values: readonly (Json | undefined)[]): string[] {
+  return values.map((value) => {
+    const other = values.findLast((each) => !deepEqual(each, value));
+    return other !== undefined && [value, other].some(isTooLong) ? previewAgainst(value, other) : preview(value);
+  });
 }

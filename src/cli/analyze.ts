@@ -2,11 +2,19 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { DetectionSettings } from '../detect/settings.js';
 import { type Incident, Severity, severityRank } from '../model/incident.js';
-import type { Stats } from '../model/report.js';
+import type { Report, Stats } from '../model/report.js';
+import { renderJson, terminalOptions } from '../report/terminal.js';
 import { tuneCompilerFor } from './compiler.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput, warn } from './log-input.js';
-import { parseName, parsePrice } from './options.js';
-import { RENDERERS } from './renderers.js';
+import { formatOption, parseName, parsePrice } from './options.js';
+
+/** The values of `analyze --format`. Each returns a whole document, and loads its code only when chosen. */
+const RENDERERS = {
+  text: async (report) => (await import('../report/text.js')).renderText(report, terminalOptions()),
+  json: async (report) => renderJson(report),
+  markdown: async (report) => (await import('../report/markdown/report.js')).renderMarkdown(report),
+  html: async (report) => (await import('../report/html/page.js')).renderHtml(report),
+} satisfies Record<string, (report: Report) => Promise<string>>;
 
 interface AnalyzeFlags extends LogInputFlags {
   format: keyof typeof RENDERERS;
@@ -67,9 +75,7 @@ export function addAnalyzeCommand(program: Command): void {
     .argument('[path...]', 'files or folders, plain or gzipped, in any export format; - is standard input');
   addLogInputOptions(command)
     .option('-n, --namespace <name>', 'show only incidents in this namespace', parseName)
-    .addOption(
-      new Option('--format <format>', 'how to print the report').choices(Object.keys(RENDERERS)).default('text'),
-    )
+    .addOption(formatOption('the report', Object.keys(RENDERERS)))
     .option('--db <file>', 'also store the incidents in this SQLite database', parseName)
     .option('--webhook <url>', 'also post the findings to this JSON webhook')
     .option('--alerts <file>', 'also send the findings to the receivers of this pipeline file')

@@ -4,6 +4,7 @@ import type { CheckResult } from '../check/result.js';
 import { Severity, severityRank } from '../model/incident.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
 import { loadSettings } from './analyze.js';
+import { collect, formatOption } from './options.js';
 
 const RENDERERS = {
   text: async (result) => (await import('../check/render/text.js')).renderCheckText(result, terminalOptions()),
@@ -47,18 +48,12 @@ export function addCheckCommand(program: Command): void {
     .command('check')
     .description('find duplicates, coming fights and drift in rendered manifests')
     .argument('<manifest...>', 'YAML or JSON files, or folders of them; - is standard input')
-    .option(
-      '--live <file>',
-      'the output of kubectl get -o yaml --show-managed-fields; may be repeated',
-      (file: string, earlier: string[] = []) => [...earlier, file],
-    )
+    .option('--live <file>', 'the output of kubectl get -o yaml --show-managed-fields; may be repeated', collect)
     .option('-n, --namespace <name>', 'the namespace of objects that name none', 'default')
     .option('--field-manager <name>', 'who applies the manifests (default: whoever owns most of their fields)')
     .option('--cluster <name>', 'the cluster, for the JSON and for ignore rules', 'default')
     .option('--config <file>', 'ignore rules and live managers, in YAML')
-    .addOption(
-      new Option('--format <format>', 'how to print the findings').choices(Object.keys(RENDERERS)).default('text'),
-    )
+    .addOption(formatOption('the findings', Object.keys(RENDERERS)))
     .addOption(
       new Option('--fail-on <severity>', 'exit 1 on a finding at least this severe')
         .choices(Severity.options)

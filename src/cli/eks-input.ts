@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../base/errors.js';
 import type { BatchSource } from '../sources/batch.js';
 import { EksCluster } from '../sources/eks/settings.js';
+import { collect } from './options.js';
 
 export interface EksFlags {
   eks?: string[];
@@ -13,7 +14,6 @@ export interface EksFlags {
 const FLAG_OF_KEY: Record<string, string> = { cluster: '--eks', region: '--region', roleArn: '--role-arn' };
 
 export function addEksOptions(command: Command): Command {
-  const collect = (name: string, earlier: string[] = []): string[] => [...earlier, name];
   return command
     .option('--eks <cluster>', "read an EKS cluster's audit log from CloudWatch Logs; may be repeated", collect)
     .option('--region <region>', 'its AWS region')

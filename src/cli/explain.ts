@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { parseObjectQuery } from '../explain/object-query.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
 import { loadSettings } from './analyze.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput } from './log-input.js';
-import { parseName } from './options.js';
+import { formatOption, parseName } from './options.js';
 
 interface ExplainFlags extends LogInputFlags {
   format: 'text' | 'json';
@@ -52,7 +52,7 @@ export function addExplainCommand(program: Command): void {
     .argument('[path...]', 'audit logs, as for analyze');
   addLogInputOptions(command)
     .option('-n, --namespace <name>', "the object's namespace, if its name is in several", parseName)
-    .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'json']).default('text'))
+    .addOption(formatOption('it'))
     .option(
       '--limit <count>',
       `how much of the latest history to print (default: ${TEXT_LIMIT}; all in JSON)`,

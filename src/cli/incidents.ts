@@ -3,10 +3,9 @@ import { type Incident, Kind, Severity } from '../model/incident.js';
 import type { Report } from '../model/report.js';
 import { renderJson, type TerminalOptions, terminalOptions } from '../report/terminal.js';
 import type { AlertStatus } from '../store/alert-status.js';
-import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
 import type { IncidentFilter } from '../store/incidents.js';
 import { addMutingCommands } from './muting.js';
-import { parseTime } from './options.js';
+import { databaseOption, formatOption, parseTime } from './options.js';
 
 interface ListFlags extends IncidentFilter {
   db: string;
@@ -57,17 +56,13 @@ async function show(id: string, { db: path, format }: ShowFlags): Promise<void> 
   process.stdout.write(await INCIDENT_RENDERERS[format](incident, alerts));
 }
 
-export function databaseOption(): Option {
-  return new Option('--db <file>', 'the SQLite database').default(DEFAULT_DATABASE_PATH);
-}
-
 export function addIncidentsCommand(program: Command): void {
   const incidents = program.command('incidents').description('look at the incidents in a database');
   incidents
     .command('list')
     .description('list stored incidents, worst first, resolved ones too')
     .addOption(databaseOption())
-    .addOption(new Option('--format <format>', 'how to print them').choices(['text', 'json']).default('text'))
+    .addOption(formatOption('them'))
     .addOption(new Option('--status <status>', 'only open or only resolved ones').choices(['open', 'resolved']))
     .addOption(new Option('--severity <severity>', 'only those at least this severe').choices(Severity.options))
     .addOption(new Option('--kind <kind>', 'only this kind').choices(Kind.options))
@@ -81,9 +76,7 @@ export function addIncidentsCommand(program: Command): void {
     .description('show one incident with its evidence and its fix')
     .argument('<id>', 'an ID, or enough of its start to tell it from the others')
     .addOption(databaseOption())
-    .addOption(
-      new Option('--format <format>', 'how to print it').choices(Object.keys(INCIDENT_RENDERERS)).default('text'),
-    )
+    .addOption(formatOption('it', Object.keys(INCIDENT_RENDERERS)))
     .action(show);
-  addMutingCommands(incidents, databaseOption);
+  addMutingCommands(incidents);
 }

@@ -3,7 +3,7 @@ import { UsageError } from '../base/errors.js';
 import { plural } from '../base/numbers.js';
 import { renderJson } from '../report/terminal.js';
 import type { Database } from '../store/database.js';
-import { parseDuration } from './options.js';
+import { databaseOption, formatOption, parseDuration } from './options.js';
 
 interface Flags {
   db: string;
@@ -80,12 +80,12 @@ async function silence(terms: string[], flags: SilenceFlags): Promise<void> {
 }
 
 /** `incidents ack` and `incidents silence`. */
-export function addMutingCommands(incidents: Command, databaseOption: () => Option): void {
+export function addMutingCommands(incidents: Command): void {
   const withCommonOptions = (command: Command): Command =>
     command
       .option('--comment <text>', 'why, for whoever looks next')
       .addOption(databaseOption())
-      .addOption(new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'));
+      .addOption(formatOption('the result'));
   withCommonOptions(
     incidents
       .command('ack')

@@ -1,6 +1,8 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import * as z from 'zod';
 import { DAY, HOUR, MINUTE, SECOND } from '../base/time.js';
+
+export const DEFAULT_DATABASE_PATH = 'kubeflap.db';
 
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)(?:(?<=m)in)? ?/g;
@@ -48,4 +50,17 @@ export function parsePrice(text: string): number {
 export function parseName(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It is empty.');
   return text.trim();
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function formatOption(what: string, formats: string[] = ['text', 'json']): Option {
+  return new Option('--format <format>', `how to print ${what}`).choices(formats).default('text');
+}
+
+export function databaseOption(): Option {
+  return new Option('--db <file>', 'the SQLite database').default(DEFAULT_DATABASE_PATH);
 }

@@ -9,21 +9,18 @@ const STAGES = {
 
 /** Shows how far a stage has come on standard error, if that is a terminal. */
 export class Progress {
-  readonly #stage: keyof typeof STAGES;
   #bar: bars.SingleBar | undefined;
 
-  constructor(stage: keyof typeof STAGES = 'Reading') {
-    this.#stage = stage;
-  }
+  constructor(private readonly stage: keyof typeof STAGES = 'Reading') {}
 
   update(done: number, total: number | undefined): void {
     if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-    const describe = STAGES[this.#stage];
+    const describe = STAGES[this.stage];
     const amount = total ? `${describe(done)} of ${describe(total)}` : describe(done);
     if (!this.#bar) {
       // Loaded only here, so that a script does not wait for it.
       const { SingleBar } = createRequire(import.meta.url)('cli-progress') as typeof bars;
-      const format = `${this.#stage} ${total ? '[{bar}] {percentage}%  ' : ''}{amount}`;
+      const format = `${this.stage} ${total ? '[{bar}] {percentage}%  ' : ''}{amount}`;
       // With `linewrap` off, Ctrl-C would leave the terminal unable to wrap lines.
       this.#bar = new SingleBar({ format, stream: process.stderr, barsize: 24, clearOnComplete: true, linewrap: true });
       this.#bar.start(total ?? 1, done, { amount });

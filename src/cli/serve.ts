@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
 import { safeLines } from '../report/terminal.js';
-import { databaseOption } from './incidents.js';
+import { databaseOption } from './options.js';
 
 interface ServeFlags {
   db: string;

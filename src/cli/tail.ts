@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import { TRANSITION_RENDERERS } from '../report/transition.js';
-import { DEFAULT_DATABASE_PATH } from '../store/default-path.js';
 import { addEksOptions, type EksFlags } from './eks-input.js';
-import { parseDuration, parseName, parseTime } from './options.js';
+import { DEFAULT_DATABASE_PATH, formatOption, parseDuration, parseName, parseTime } from './options.js';
 
 export interface TailFlags extends EksFlags {
   kafka?: string;
@@ -92,11 +91,7 @@ export function addTailCommand(program: Command): void {
     .option('--db <file>', `the database (default: "${DEFAULT_DATABASE_PATH}")`)
     .option('--webhook <url>', 'post alerts to this URL as JSON')
     .option('--listen <address>', 'serve /healthz, /readyz and /metrics on HOST:PORT')
-    .addOption(
-      new Option('--format <format>', 'how to print incidents')
-        .choices(Object.keys(TRANSITION_RENDERERS))
-        .default('text'),
-    )
+    .addOption(formatOption('incidents', Object.keys(TRANSITION_RENDERERS)))
     .addOption(
       new Option('--log-level <level>', 'for the JSON log on standard error')
         .choices(['debug', 'info', 'warn', 'error'])

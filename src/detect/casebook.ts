@@ -32,15 +32,13 @@ export type Describe = (object: ObjectId, episode: Episode, status: Incident['st
 
 /** Keeps the episodes: opens, extends, folds and closes them, and says what is new. */
 export class Casebook {
-  readonly #table: ObjectTable;
-  readonly #describe: Describe;
   /** What has happened to episodes that are no longer on their objects. */
   news: IncidentUpdates = { incidents: [], withdrawn: [] };
 
-  constructor(table: ObjectTable, describe: Describe) {
-    this.#describe = describe;
-    this.#table = table;
-  }
+  constructor(
+    private readonly table: ObjectTable,
+    private readonly describe: Describe,
+  ) {}
 
   /** Takes what a detector made of a write to `object`. */
   file(object: TrackedObject, detector: string, result: Finding | Finding[] | Ending, now: number): void {
@@ -50,7 +48,7 @@ export class Casebook {
   }
 
   #record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
-    this.#table.touch(object);
+    this.table.touch(object);
     const episode = object.episodes.find((candidate) => continues(candidate, detector, finding));
     if (!episode) {
       if (object.episodes.length < EPISODES_PER_OBJECT)
@@ -78,7 +76,7 @@ export class Casebook {
 
   /** Ends what was wrong with the objects of a collection that is gone. */
   endStatesIn(collection: ObjectId, now: number): void {
-    for (const object of this.#table.troubled(collection)) {
+    for (const object of this.table.troubled(collection)) {
       if (resourceName(object.id) !== resourceName(collection)) continue;
       for (const { detector } of object.episodes.filter(isState)) this.#end(object, detector, 'gone', now);
     }
@@ -104,7 +102,7 @@ export class Casebook {
     if (parents.length === 0 && !isTroubled) return;
     const effect = effectOnDependant(write, step);
     if (isTroubled && this.#noteOnCause(object, object, step, effect)) return;
-    const ancestors = this.#table.ancestors(parents, step.time);
+    const ancestors = this.table.ancestors(parents, step.time);
     for (const ancestor of ancestors) if (this.#noteOnCause(ancestor, object, step, effect)) return;
     for (const ancestor of ancestors) this.#noteAftermath(ancestor, step, effect);
   }
@@ -119,7 +117,7 @@ export class Casebook {
         return true;
       const isCaused = episode.foldedInto || movesSpec(episode) || isParty(episode, step.writer) || effect.events;
       if (!isCaused || !noteEffect(cause.episode, effect, step.time)) continue;
-      this.#table.touch(cause.object);
+      this.table.touch(cause.object);
       return true;
     }
     return false;
@@ -130,11 +128,11 @@ export class Casebook {
     if (!trigger || step.time - trigger.time > AFTERMATH) return;
     if (isControlPlane(trigger.writer) && trigger.writer.mode !== 'scale' && trigger.verb !== 'delete') return;
     trigger.aftermath = addEffects(trigger.aftermath ?? noEffects(), effect);
-    this.#table.touch(ancestor);
+    this.table.touch(ancestor);
   }
 
   takeUpdates(clockOf: (cluster: string) => number): IncidentUpdates {
-    for (const object of this.#table.troubled()) {
+    for (const object of this.table.troubled()) {
       for (const episode of object.episodes) this.#report(object, episode, clockOf(object.id.cluster));
     }
     const updates = this.news;
@@ -143,33 +141,33 @@ export class Casebook {
   }
 
   #open(opened: Placed, now: number): void {
-    const neighbours = this.#table
+    const neighbours = this.table
       .troubled(opened.object.id)
       .flatMap((object) => object.episodes.map((episode) => ({ object, episode })))
       .filter(({ episode }) => !episode.foldedInto && isOpen(episode, now));
     opened.object.episodes = [...opened.object.episodes, opened.episode];
-    this.#table.index(opened.object);
+    this.table.index(opened.object);
     const [cause] = neighbours
-      .filter((other) => explains(other, opened, this.#table, now))
+      .filter((other) => explains(other, opened, this.table, now))
       .sort((a, b) => a.episode.firstSeen - b.episode.firstSeen || (a.episode.id < b.episode.id ? -1 : 1));
     if (cause) {
       this.#fold(opened, cause);
       return;
     }
     for (const other of neighbours) {
-      if (explains(opened, other, this.#table, now)) this.#fold(other, opened);
+      if (explains(opened, other, this.table, now)) this.#fold(other, opened);
     }
   }
 
   #fold(effect: Placed, cause: Placed): void {
     effect.episode.foldedInto = { object: cause.object.key, id: cause.episode.id };
     this.#withdraw(effect.episode);
-    this.#table.touch(effect.object);
+    this.table.touch(effect.object);
   }
 
   /** The open episode that a folded one is an effect of, directly or through others. */
   #causeOf({ foldedInto }: Episode, now: number): Placed | undefined {
-    const object = foldedInto && this.#table.find(foldedInto.object);
+    const object = foldedInto && this.table.find(foldedInto.object);
     const episode = object?.episodes.find(({ id }) => id === foldedInto?.id);
     if (!object || !episode || !isOpen(episode, now)) return undefined;
     return episode.foldedInto ? this.#causeOf(episode, now) : { object, episode };
@@ -183,10 +181,10 @@ export class Casebook {
   #report(object: TrackedObject, episode: Episode, now: number): void {
     const status = isOpen(episode, now) ? 'open' : 'resolved';
     if (episode.foldedInto || (!episode.changed && episode.reported === status)) return;
-    this.news.incidents.push(this.#describe(object.id, episode, status));
+    this.news.incidents.push(this.describe(object.id, episode, status));
     episode.reported = status;
     episode.changed = false;
-    this.#table.touch(object);
+    this.table.touch(object);
   }
 
   #close(object: TrackedObject, episode: Episode, now: number): void {
@@ -198,8 +196,8 @@ export class Casebook {
     object.episodes = object.episodes.filter((other) => other !== episode);
     const until = Math.max(spentUntil(object, episode.detector), episode.lastSeen);
     object.spentUntil = { ...object.spentUntil, [episode.detector]: until };
-    this.#table.index(object);
-    this.#table.touch(object);
+    this.table.index(object);
+    this.table.touch(object);
   }
 }
 

@@ -35,7 +35,6 @@ interface Cluster {
 
 /** Turns writes into incidents, for files and live sources alike. It does no I/O and reads no clock. */
 export class Engine {
-  readonly #settings: DetectionSettings;
   readonly #ignoreList: IgnoreList;
   readonly #clusters = new Map<string, Cluster>();
   readonly #table = new ObjectTable();
@@ -46,8 +45,11 @@ export class Engine {
   #traffic = emptyTraffic();
 
   /** `saved` is every entry that `takeCheckpoint` has produced and not since removed. */
-  constructor(settings: DetectionSettings, describe: Describe, saved: Iterable<[string, string]> = []) {
-    this.#settings = settings;
+  constructor(
+    private readonly settings: DetectionSettings,
+    describe: Describe,
+    saved: Iterable<[string, string]> = [],
+  ) {
     this.#ignoreList = ignoreListOf(settings.ignore);
     this.#casebook = new Casebook(this.#table, describe);
     this.#retention = new Retention(this.#table, this.#casebook);
@@ -151,12 +153,12 @@ export class Engine {
       cluster.sweptAt = now;
       this.#retention.sweep(write.object.cluster, now);
     }
-    const { maxObjects } = this.#settings;
+    const { maxObjects } = this.settings;
     if (this.#table.size > maxObjects) this.#traffic.evicted += this.#retention.evict(maxObjects, this.#clockOf);
   }
 
   #contextOf(object: TrackedObject, write: Write, step: Step, changes: readonly Change[], now: number): Context {
-    const settings = this.#settings;
+    const settings = this.settings;
     return { object, write, step, changes, settings, now, ignoreList: this.#ignoreList, retention: this.#retention };
   }
 

@@ -9,42 +9,39 @@ const KEPT_AFTER_EVICTION = 0.9;
 
 /** Decides how long objects and their episodes are remembered. */
 export class Retention {
-  readonly #table: ObjectTable;
-  readonly #casebook: Casebook;
-
-  constructor(table: ObjectTable, casebook: Casebook) {
-    this.#table = table;
-    this.#casebook = casebook;
-  }
+  constructor(
+    private readonly table: ObjectTable,
+    private readonly casebook: Casebook,
+  ) {}
 
   /** The tracked object, after what has expired is gone from it. Sweeping only does the same sooner. */
   current(key: string, now: number): TrackedObject | undefined {
-    const object = this.#table.find(key);
+    const object = this.table.find(key);
     if (!object) return undefined;
-    if (object.episodes.length > 0) this.#casebook.closeEpisodes(object, now);
+    if (object.episodes.length > 0) this.casebook.closeEpisodes(object, now);
     if (object.episodes.length > 0 || !isIdle(object, now)) return object;
-    this.#table.remove(object);
+    this.table.remove(object);
     return undefined;
   }
 
   /** The tracked object, for a caller that may change it. */
   visit(id: ObjectId, now: number): TrackedObject | undefined {
     const object = this.current(keyOf(id), now);
-    if (object) this.#table.touch(object);
+    if (object) this.table.touch(object);
     return object;
   }
 
   /** The object, tracked from now on. */
   track(id: ObjectId, now: number): TrackedObject {
     const key = keyOf(id);
-    const object = this.current(key, now) ?? this.#table.add(id, key, now);
+    const object = this.current(key, now) ?? this.table.add(id, key, now);
     object.lastSeen = now;
-    this.#table.touch(object);
+    this.table.touch(object);
     return object;
   }
 
   sweep(cluster: string, now: number): void {
-    for (const object of this.#table.all()) {
+    for (const object of this.table.all()) {
       if (object.id.cluster === cluster) this.current(object.key, now);
     }
   }
@@ -54,21 +51,21 @@ export class Retention {
     const quiet: TrackedObject[] = [];
     const resolved: TrackedObject[] = [];
     const open: TrackedObject[] = [];
-    for (const object of this.#table.all()) {
+    for (const object of this.table.all()) {
       if (object.episodes.length === 0) quiet.push(object);
       else if (object.episodes.some((episode) => isOpen(episode, clockOf(object.id.cluster)))) open.push(object);
       else resolved.push(object);
     }
     // Open incidents go last, and stay open: with the object forgotten, nothing shows whether its fight has ended.
     let victims: TrackedObject[] = [];
-    const excess = this.#table.size - Math.floor(limit * KEPT_AFTER_EVICTION);
+    const excess = this.table.size - Math.floor(limit * KEPT_AFTER_EVICTION);
     for (const objects of [quiet, resolved, open]) {
       objects.sort((a, b) => a.lastSeen - b.lastSeen);
       victims = victims.concat(objects.slice(0, excess - victims.length));
     }
     for (const object of victims) {
-      this.#casebook.closeEpisodes(object, clockOf(object.id.cluster), true);
-      this.#table.remove(object);
+      this.casebook.closeEpisodes(object, clockOf(object.id.cluster), true);
+      this.table.remove(object);
     }
     return victims.length;
   }

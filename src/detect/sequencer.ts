@@ -52,7 +52,6 @@ function isOrderable(write: Write): write is Write & { version: string } {
  * each object's concurrent writes in the order that etcd stored them.
  */
 export class Sequencer {
-  readonly #release: Release;
   #head: QueuedSlot | undefined;
   #tail: QueuedSlot | undefined;
   readonly #lastByObject = new Map<string, QueuedSlot>();
@@ -60,8 +59,10 @@ export class Sequencer {
   #latest: Write | undefined;
   #othersLikeLatest: Write[] = [];
 
-  constructor(release: Release, saved?: SavedSequence) {
-    this.#release = release;
+  constructor(
+    private readonly release: Release,
+    saved?: SavedSequence,
+  ) {
     if (!saved) return;
     [this.#latest, ...this.#othersLikeLatest] = saved.latest;
     for (const { write, releaseAt } of saved.slots) this.#hold(write, releaseAt);
@@ -91,7 +92,7 @@ export class Sequencer {
       if (slot.later) slot.later.earlier = undefined;
       else if (isOrderable(slot.write)) this.#lastByObject.delete(slot.key);
       slot.later = undefined;
-      this.#release(slot.write, slot.key);
+      this.release(slot.write, slot.key);
     }
   }
 

@@ -28,17 +28,15 @@ export function isFutile({ outcome }: Entry): boolean {
 
 /** What each write did to one object. It keeps only the latest body. */
 export class History {
-  readonly object: ObjectId;
   /** One for each write. */
   readonly entries: Entry[] = [];
-  readonly #cast: Cast;
   readonly #view: ObjectView = {};
   #lastUpdate: Entry | undefined;
 
-  constructor(object: ObjectId, cast: Cast) {
-    this.object = object;
-    this.#cast = cast;
-  }
+  constructor(
+    readonly object: ObjectId,
+    private readonly cast: Cast,
+  ) {}
 
   /** Takes writes in the order that the sequencer releases them. */
   add(write: Write): void {
@@ -50,7 +48,7 @@ export class History {
     const entry: Entry = {
       auditID: write.auditID,
       time,
-      actor: this.#cast.indexOf(write.actor),
+      actor: this.cast.indexOf(write.actor),
       verb: write.verb,
       subresource: write.subresource,
       outcome,

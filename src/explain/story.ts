@@ -1,9 +1,6 @@
 import * as z from 'zod';
-import { Incident, IncidentActor, IncidentObject, Outcome } from '../model/incident.js';
+import { ActorIndex, Count, Incident, IncidentActor, IncidentObject, Outcome } from '../model/incident.js';
 import { Stats } from '../model/report.js';
-
-const Count = z.int().nonnegative();
-const ActorIndex = Count.describe('A position in `actors`.');
 
 export const Change = z.object({
   path: z.string(),

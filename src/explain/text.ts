@@ -38,17 +38,14 @@ export function renderStory(untrusted: Story, options: TerminalOptions, limit: n
 }
 
 class StoryPage {
-  readonly #story: Story;
-  readonly #layout: Layout;
-
-  constructor(story: Story, layout: Layout) {
-    this.#story = story;
-    this.#layout = layout;
-  }
+  constructor(
+    private readonly story: Story,
+    private readonly layout: Layout,
+  ) {}
 
   opening(): string[] {
-    const { object, owners, outcomes, stats, incidents } = this.#story;
-    const layout = this.#layout;
+    const { object, owners, outcomes, stats, incidents } = this.story;
+    const layout = this.layout;
     const counts = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
       const count = outcomes[outcome as Outcome];
       return count ? (outcome === 'dry-run' ? plural(count, words) : `${formatCount(count)} ${words}`) : [];
@@ -66,51 +63,48 @@ class StoryPage {
   }
 
   triggers(): string[] {
-    const { triggers, owners } = this.#story;
+    const { triggers, owners } = this.story;
     const top = owners.findLast(({ group }) => group === 'apps' || group === 'batch') ?? owners.at(-1);
     if (!top) return [];
     const lines = triggers.flatMap((trigger) => this.#trigger(trigger));
     return [
       ...this.#heading('Why it came and went'),
-      ...(lines.length ? lines : this.#layout.wrap('The log shows neither its creation nor its deletion.')),
-      ...this.#layout.wrap(this.#layout.style.dim(`For its owner's history, explain ${queryFor(top)}`)),
+      ...(lines.length ? lines : this.layout.wrap('The log shows neither its creation nor its deletion.')),
+      ...this.layout.wrap(this.layout.style.dim(`For its owner's history, explain ${queryFor(top)}`)),
     ];
   }
 
   incidents(): string[] {
-    const { incidents } = this.#story;
+    const { incidents } = this.story;
     if (incidents.length === 0) return [];
     return [
       ...this.#heading('Incidents'),
       ...spaced(incidents.map((incident) => this.#incident(incident))),
-      ...this.#layout.wrap(this.#layout.style.dim('kubeflap analyze prints the fix.')),
+      ...this.layout.wrap(this.layout.style.dim('kubeflap analyze prints the fix.')),
     ];
   }
 
   /** What people set comes before the status, which changes all the time. */
   fields(): string[] {
     const isStatus = ({ path }: { path: string }): number => Number(isWithin(path, '.status'));
-    const fields = this.#story.fields.toSorted((a, b) => isStatus(a) - isStatus(b));
+    const fields = this.story.fields.toSorted((a, b) => isStatus(a) - isStatus(b));
     if (fields.length === 0) return [];
     const lines = fields.slice(0, MAX_FIELDS).flatMap(({ path, changes, actors }) => {
       const names = listOf(actors.map((actor) => this.#name(actor)));
-      return this.#layout.wrap(
-        `${this.#layout.style.bold(path)} by ${names}`,
-        `${formatCount(changes).padStart(7)}×  `,
-      );
+      return this.layout.wrap(`${this.layout.style.bold(path)} by ${names}`, `${formatCount(changes).padStart(7)}×  `);
     });
     const rest = fields.length > MAX_FIELDS ? [`and ${formatCount(fields.length - MAX_FIELDS)} more`] : [];
-    return [...this.#heading('Fields changed'), ...lines, ...this.#layout.row('', rest)];
+    return [...this.#heading('Fields changed'), ...lines, ...this.layout.row('', rest)];
   }
 
   history(limit: number): string[] {
-    const entries = foldBursts(this.#story.history);
-    const earlier = entries.slice(0, -limit).reduce((sum, { count }) => sum + count, this.#story.omitted);
+    const entries = foldBursts(this.story.history);
+    const earlier = entries.slice(0, -limit).reduce((sum, { count }) => sum + count, this.story.omitted);
     const notice = `${plural(earlier, 'earlier write')} left out: use --limit or --until.`;
-    const { dim } = this.#layout.style;
+    const { dim } = this.layout.style;
     return [
       ...this.#heading('History (UTC)'),
-      ...(earlier ? this.#layout.wrap(dim(notice)) : []),
+      ...(earlier ? this.layout.wrap(dim(notice)) : []),
       ...entries.slice(-limit).flatMap((entry, index, shown) => {
         const day = entry.time.slice(0, 10);
         return [...(day === shown[index - 1]?.time.slice(0, 10) ? [] : [dim(day)]), ...this.#entry(entry)];
@@ -119,33 +113,33 @@ class StoryPage {
   }
 
   #heading(title: string): string[] {
-    return this.#layout.heading(this.#layout.style.bold(title));
+    return this.layout.heading(this.layout.style.bold(title));
   }
 
   #name(actor: number): string {
-    return this.#story.actors[actor]?.name ?? '';
+    return this.story.actors[actor]?.name ?? '';
   }
 
   #incident(incident: Incident): string[] {
     const where =
-      objectKey(incident.object) === objectKey(this.#story.object) ? '' : ` on ${describeObject(incident.object)}`;
-    const title = `${verdict(this.#layout, incident)}${where} ${this.#layout.style.dim(`(${incident.id})`)}`;
-    return [title, incident.summary].flatMap((paragraph) => this.#layout.wrap(paragraph));
+      objectKey(incident.object) === objectKey(this.story.object) ? '' : ` on ${describeObject(incident.object)}`;
+    const title = `${verdict(this.layout, incident)}${where} ${this.layout.style.dim(`(${incident.id})`)}`;
+    return [title, incident.summary].flatMap((paragraph) => this.layout.wrap(paragraph));
   }
 
   #trigger({ write, cause }: Trigger): string[] {
     const done = MILESTONES[write.subresource || write.verb];
-    const what = `${this.#layout.style.bold(done)} by ${this.#name(write.actor)}`;
-    if (!cause) return this.#layout.row(clock(write.time), [`${what}. No change to an owner explains it.`]);
+    const what = `${this.layout.style.bold(done)} by ${this.#name(write.actor)}`;
+    if (!cause) return this.layout.row(clock(write.time), [`${what}. No change to an owner explains it.`]);
     const delay = formatDuration(Date.parse(write.time) - Date.parse(cause.time));
     const did =
       { create: 'created', delete: 'deleted' }[cause.verb] ?? (cause.subresource === 'scale' ? 'scaled' : 'wrote to');
-    const after = `${delay} after ${this.#layout.style.bold(this.#name(cause.actor))} ${did} ${describeObject(cause.object)}`;
-    return this.#layout.row(clock(write.time), [`${what}, ${after}`, ...this.#changes(cause.changes)]);
+    const after = `${delay} after ${this.layout.style.bold(this.#name(cause.actor))} ${did} ${describeObject(cause.object)}`;
+    return this.layout.row(clock(write.time), [`${what}, ${after}`, ...this.#changes(cause.changes)]);
   }
 
   #entry(entry: Entry): string[] {
-    const { dim, bold } = this.#layout.style;
+    const { dim, bold } = this.layout.style;
     const { verb, subresource, outcome, rejection, count, time, lastTime, auditID } = entry;
     const request = `${count > 1 ? `${formatCount(count)}× ` : ''}${verb}${subresource && ` /${subresource}`}`;
     const until = clock(lastTime) === clock(time) ? '' : `until ${clock(lastTime)}`;
@@ -153,25 +147,25 @@ class StoryPage {
     const details = [request, result, until].filter(Boolean).join(', ');
     const name = this.#name(entry.actor);
     const line = isFutile(entry) ? dim(`${name}: ${details}`) : `${bold(name)}: ${details}`;
-    const withId = fold(`${line}  ${dim(auditID)}`, this.#layout.rowWidth);
+    const withId = fold(`${line}  ${dim(auditID)}`, this.layout.rowWidth);
     const showId = withId.length === 1 && count === 1 && !isFutile(entry);
-    return this.#layout.row(clock(time), [...(showId ? withId : [line]), ...this.#entryChanges(entry)]);
+    return this.layout.row(clock(time), [...(showId ? withId : [line]), ...this.#entryChanges(entry)]);
   }
 
   /** A controller's routine reports would bury the rest, so they only name their fields, unless those are fought over. */
   #entryChanges({ subresource, changes }: Entry): string[] {
     if (subresource !== 'status' || changes.length <= MAX_STATUS_CHANGES) return this.#changes(changes);
-    const contested = this.#story.incidents.flatMap(({ fields }) => fields);
+    const contested = this.story.incidents.flatMap(({ fields }) => fields);
     const shown = changes.filter((change) => contested.some(({ path }) => isWithin(change.path, path)));
     const others = changes.filter((change) => !shown.includes(change));
     const names = [...new Set(others.map(({ path }) => /^\.status\.([\w-]+)/.exec(path)?.[1] ?? path))];
-    const line = this.#layout.style.dim(`status: ${names.join(', ')}`);
-    return [...this.#changes(shown), ...(names.length ? hang('  ', fold(line, this.#layout.rowWidth - 2)) : [])];
+    const line = this.layout.style.dim(`status: ${names.join(', ')}`);
+    return [...this.#changes(shown), ...(names.length ? hang('  ', fold(line, this.layout.rowWidth - 2)) : [])];
   }
 
   #changes(changes: readonly Change[]): string[] {
-    const { red, green, dim } = this.#layout.style;
-    const room = this.#layout.rowWidth - 2;
+    const { red, green, dim } = this.layout.style;
+    const room = this.layout.rowWidth - 2;
     const lines = changes.slice(0, MAX_CHANGES).flatMap(({ path, before, after }) => {
       const line = fold(`${path}: ${red(before)} → ${green(after)}`, room);
       if (line.length === 1) return line;

@@ -3,34 +3,13 @@ import { UsageError } from '../base/errors.js';
 import { SECOND } from '../base/time.js';
 import { KafkaRefusal } from '../kafka/client.js';
 import type { FleetSettings } from '../live/fleet-settings.js';
-import { supervise } from '../live/supervisor.js';
+import { Attempts, supervise } from '../live/supervisor.js';
 import { firstAttempts, type TailOptions } from '../live/tail.js';
 import { rest } from '../sources/live.js';
 import type { FleetBroker } from './broker.js';
 import { connectFleet } from './kafkajs/client.js';
 
 const PARTING_PATIENCE = 10 * SECOND;
-
-/** Whether something that is tried again and again is working. */
-export class Attempts {
-  error: string | null = null;
-  hasWorked = false;
-
-  constructor(readonly source: { name: string }) {}
-
-  get isReady(): boolean {
-    return this.hasWorked && this.error === null;
-  }
-
-  working(): void {
-    this.hasWorked = true;
-    this.error = null;
-  }
-
-  failing(message: string): void {
-    this.error = message;
-  }
-}
 
 /** A role's connection to the fleet's brokers. */
 export class Link extends Attempts {

@@ -1,13 +1,11 @@
 // What the roles tell each other. Topics outlive releases: raise the version on any change that is not an addition.
+
 import * as z from 'zod';
-import { IncidentObject } from '../model/incident.js';
+import { Count, Counts, IncidentObject } from '../model/incident.js';
+import { SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
-import { SOURCE_STATES, type SourceStatus } from '../store/sources.js';
 
 export const MESSAGE_VERSION = 1;
-
-const Count = z.int().nonnegative();
-const Counts = z.record(z.string(), Count);
 
 /** Enough to order and route a write. The detector survives a fault in the rest. */
 const WriteOutline = z.object({
@@ -44,23 +42,7 @@ const ClockMessage = z.object({ type: z.literal('clock'), marks: z.array(ClockMa
 export const ToDetector = z.discriminatedUnion('type', [WriteMessage, ClockMessage]);
 export type ToDetector = z.infer<typeof ToDetector>;
 
-const Status: z.ZodType<SourceStatus> = z.object({
-  name: z.string(),
-  type: z.string(),
-  state: z.enum(SOURCE_STATES),
-  error: z.string().nullable(),
-  updatedAt: z.iso.datetime(),
-  lastDataAt: z.iso.datetime().nullable(),
-  lagSeconds: z.number().nullable(),
-  backlog: z.object({ amount: Count, unit: z.enum(['bytes', 'messages']) }).nullable(),
-  events: Count,
-  writes: Count,
-  late: Count,
-  skipped: Counts,
-  clusters: z.array(z.object({ name: z.string(), latestWrite: z.iso.datetime(), silent: z.boolean() })),
-});
-
-const HealthMessage = z.object({ type: z.literal('health'), reader: z.string(), sources: z.array(Status) });
+const HealthMessage = z.object({ type: z.literal('health'), reader: z.string(), sources: z.array(SourceStatus) });
 export type HealthMessage = z.infer<typeof HealthMessage>;
 
 const entries = <K extends z.ZodType, V extends z.ZodType>(key: K, value: V): z.ZodArray<z.ZodTuple<[K, V], null>> =>

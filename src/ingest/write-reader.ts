@@ -16,12 +16,10 @@ const REMEMBERED_BYTES = 4 << 20;
  * bodies that consist mostly of known parts.
  */
 export class WriteReader {
-  readonly #cluster: string;
   readonly #redactor: Redactor;
   /** A weak map would need no clearing, but its cost in garbage collection outweighs what it saves. */
   readonly #redacted: RedactedParts = new Map();
   #bytesRedacted = 0;
-  readonly #kernel: LineKernel;
   readonly #values: SharedValues;
   /** Both by slot. */
   readonly #models = new Array<Write | undefined>(SLOTS).fill(undefined);
@@ -35,17 +33,19 @@ export class WriteReader {
     return kernel && new WriteReader(kernel, cluster, hashKey);
   }
 
-  private constructor(kernel: LineKernel, cluster: string, hashKey: Uint8Array) {
-    this.#kernel = kernel;
+  private constructor(
+    private readonly kernel: LineKernel,
+    private readonly cluster: string,
+    hashKey: Uint8Array,
+  ) {
     this.#values = new SharedValues(kernel);
     this.input = kernel.input;
-    this.#cluster = cluster;
     this.#redactor = new Redactor(hashKey, this.#redacted);
   }
 
   /** The write that `Intake` would make of the event on the line. Undefined says nothing: it must be decoded. */
   read(start: number, length: number): Write | undefined {
-    const kernel = this.#kernel;
+    const kernel = this.kernel;
     if (kernel.call.isCacheFull()) this.#forget();
     if (!kernel.call.outline(start, length)) return undefined;
     const lookup = kernel.call.lookUpOutline();
@@ -59,19 +59,19 @@ export class WriteReader {
   }
 
   #readAnew(bytes: number): Write | undefined {
-    const lookup = this.#kernel.call.lookUpHead();
-    const slot = this.#kernel.integer(Answer.Slot);
+    const lookup = this.kernel.call.lookUpHead();
+    const slot = this.kernel.integer(Answer.Slot);
     const known = lookup === Lookup.Known ? this.#heads[slot] : undefined;
     if (known) return this.#complete(known, this.#values.bodies(), bytes);
     const event = this.#values.event();
-    const head = isBareEvent(event) && isCompletedWrite(event) ? readHead(event, this.#cluster) : undefined;
+    const head = isBareEvent(event) && isCompletedWrite(event) ? readHead(event, this.cluster) : undefined;
     if (lookup !== Lookup.Unfamiliar) this.#heads[slot] = head;
     return head && this.#complete(head, event as JsonObject, bytes);
   }
 
   #complete(head: Head, bodies: JsonObject | undefined, bytes: number): Write | undefined {
     if (!bodies) return undefined;
-    const kernel = this.#kernel;
+    const kernel = this.kernel;
     this.#bytesRedacted += bytes;
     if (this.#bytesRedacted > REMEMBERED_BYTES) {
       this.#redacted.clear();
@@ -91,7 +91,7 @@ export class WriteReader {
 
   /** The members are in the order of `toWrite`, so that all writes have one shape. */
   #repeat(model: Write, bytes: number): Write {
-    const kernel = this.#kernel;
+    const kernel = this.kernel;
     const time = kernel.time(Answer.Time);
     return {
       auditID: kernel.text(Answer.AuditID),
@@ -117,7 +117,7 @@ export class WriteReader {
   }
 
   #forget(): void {
-    this.#kernel.call.clearCache();
+    this.kernel.call.clearCache();
     this.#values.clear();
     this.#models.fill(undefined);
     this.#heads.fill(undefined);

@@ -1,5 +1,5 @@
 import type { Transition } from '../model/incident.js';
-import type { SourceStatus } from '../store/sources.js';
+import type { SourceStatus } from '../model/source-status.js';
 import type { Define } from './metrics.js';
 import type { OrderedSink } from './reorder-buffer.js';
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { MINUTE } from '../base/time.js';
-import type { SourceStatus } from '../store/sources.js';
+import type { SourceStatus } from '../model/source-status.js';
 
 /** Logs a source's changes of state at once, and its losses once a minute at most. */
 export class HealthLog {

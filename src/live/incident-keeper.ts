@@ -1,11 +1,10 @@
 import { Alerting, type AlertingOptions } from '../alerts/alerting.js';
 import { DAY, HOUR } from '../base/time.js';
-import type { IncidentUpdates, Transition } from '../model/incident.js';
+import { type Incident, type IncidentUpdates, severityRank, type Transition } from '../model/incident.js';
 import type { Database } from '../store/database.js';
-import { expireIncidents } from '../store/retention.js';
+import { applyUpdates, expireIncidents, getIncident, type StoreChanges } from '../store/incidents.js';
 import { type Define, defineAlertMetrics, defineIncidentMetrics } from './metrics.js';
 import type { PipelineSettings } from './settings.js';
-import { storeUpdates } from './transitions.js';
 
 /** Stores incidents, alerts on them, and deletes them once they are old. */
 export class IncidentKeeper {
@@ -47,4 +46,30 @@ export class IncidentKeeper {
     defineIncidentMetrics(define, this.db);
     defineAlertMetrics(define, this.alerting);
   }
+}
+
+function eventOf(before: Incident | undefined, after: Incident): Transition['event'] | undefined {
+  if (before?.status !== after.status) return after.status === 'open' ? 'opened' : 'resolved';
+  return after.status === 'open' && severityRank(after.severity) > severityRank(before.severity)
+    ? 'worsened'
+    : undefined;
+}
+
+/** Stores the updates, and tells the news among them from mere growth. */
+function storeUpdates(db: Database, updates: IncidentUpdates): { changes: StoreChanges; news: Transition[] } {
+  const known = [...updates.incidents.map(({ id }) => id), ...updates.withdrawn].flatMap(
+    (id) => getIncident(db, id) ?? [],
+  );
+  const before = new Map(known.map((incident) => [incident.id, incident]));
+  const changes = applyUpdates(db, updates);
+  const news: Transition[] = [];
+  for (const id of changes.removed) {
+    const incident = before.get(id);
+    if (incident) news.push({ event: 'withdrawn', incident });
+  }
+  for (const incident of changes.incidents) {
+    const event = eventOf(before.get(incident.id), incident);
+    if (event) news.push({ event, incident });
+  }
+  return { changes, news };
 }

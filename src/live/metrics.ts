@@ -1,8 +1,8 @@
 import type { Alerting } from '../alerts/alerting.js';
 import { SECOND } from '../base/time.js';
 import { Severity } from '../model/incident.js';
+import { SOURCE_STATES, type SourceStatus } from '../model/source-status.js';
 import { type Database, prepared } from '../store/database.js';
-import { SOURCE_STATES, type SourceStatus } from '../store/sources.js';
 import type { LiveState } from './state.js';
 
 export type Sample = [labels: Record<string, string>, value: number];
@@ -20,35 +20,43 @@ export function defineStateMetrics(define: Define, state: LiveState): void {
   state.downstream.defineMetrics(define);
 }
 
-function defineSourceMetrics(define: Define, state: LiveState): void {
-  const perSource = (name: string, help: string, labels: string[], samples: (status: SourceStatus) => Sample[]): void =>
+type PerSource = (name: string, help: string, labels: string[], samples: (status: SourceStatus) => Sample[]) => void;
+
+/** What a fleet's collector also knows of sources. Returns the way to define more. */
+export function defineHealthMetrics(define: Define, statuses: () => SourceStatus[]): PerSource {
+  const perSource: PerSource = (name, help, labels, samples) =>
     define(name, help, ['source', ...labels], () =>
-      state.sources.flatMap(({ source, monitor }) =>
-        samples(monitor.status(Date.now())).map(([own, value]): Sample => [{ source: source.name, ...own }, value]),
+      statuses().flatMap((status) =>
+        samples(status).map(([own, value]): Sample => [{ source: status.name, ...own }, value]),
       ),
     );
-  perSource('events_read_total', 'Audit events read.', [], ({ events }) => [[{}, events]]);
-  perSource('writes_read_total', 'Completed writes among them.', [], ({ writes }) => [[{}, writes]]);
+  perSource('source_state', '1 for the state that the source is in.', ['state'], (status) =>
+    SOURCE_STATES.map((one) => [{ state: one }, Number(one === status.state)]),
+  );
+  perSource('source_backlog', 'What is still unread.', ['unit'], ({ backlog }) =>
+    backlog ? [[{ unit: backlog.unit }, backlog.amount]] : [],
+  );
   perSource('skipped_total', 'Input that could not be used.', ['reason'], ({ skipped }) =>
     Object.entries(skipped).map(([reason, count]) => [{ reason }, count]),
   );
+  return perSource;
+}
+
+function defineSourceMetrics(define: Define, state: LiveState): void {
+  const perSource = defineHealthMetrics(define, () => state.sources.map(({ monitor }) => monitor.status(Date.now())));
+  perSource('events_read_total', 'Audit events read.', [], ({ events }) => [[{}, events]]);
+  perSource('writes_read_total', 'Completed writes among them.', [], ({ writes }) => [[{}, writes]]);
   define('late_writes_total', 'Writes that came after later ones had been examined.', ['source', 'action'], () =>
     state.sources.flatMap(({ source, monitor }): Sample[] => [
       [{ source: source.name, action: 'dropped' }, monitor.late],
       [{ source: source.name, action: 'retimed' }, monitor.retimed],
     ]),
   );
-  perSource('source_state', '1 for the state that the source is in.', ['state'], (status) =>
-    SOURCE_STATES.map((one) => [{ state: one }, Number(one === status.state)]),
-  );
   perSource('source_lag_seconds', "The age of each cluster's newest write.", ['cluster'], ({ clusters }) =>
     clusters.map(({ name, latestWrite }) => [
       { cluster: name },
       Math.max(0, Date.now() - Date.parse(latestWrite)) / SECOND,
     ]),
-  );
-  perSource('source_backlog', 'What is still unread.', ['unit'], ({ backlog }) =>
-    backlog ? [[{ unit: backlog.unit }, backlog.amount]] : [],
   );
 }
 

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import type { AuditRecord } from '../ingest/audit/record.js';
-import { decodeMessage } from '../ingest/formats/message.js';
+import { decodeMessage } from '../ingest/formats/decoder.js';
 import type { RecordSink } from '../ingest/formats/sink.js';
 import { Intake } from '../ingest/intake.js';
+import type { SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
 import type { Cursor } from '../sources/cursor.js';
 import type { Feed, Lane } from '../sources/live.js';
-import type { SourceStatus } from '../store/sources.js';
 import type { LaneState, SourceLanes } from './lanes.js';
 import type { ReorderBuffer } from './reorder-buffer.js';
 import type { SourceMonitor } from './source-monitor.js';
@@ -29,11 +29,9 @@ export class SourceFeed implements Feed {
   readonly cursor: Cursor;
   readonly log: Logger;
   readonly saved: Feed['saved'];
-  readonly #parts: FeedParts;
   readonly #intake: Intake;
 
-  constructor(parts: FeedParts) {
-    this.#parts = parts;
+  constructor(private readonly parts: FeedParts) {
     this.cursor = parts.cursor;
     this.log = parts.log;
     this.saved = parts.saved;
@@ -42,14 +40,14 @@ export class SourceFeed implements Feed {
   }
 
   lane(name: string): Lane {
-    const state = this.#parts.lanes.open(name);
+    const state = this.parts.lanes.open(name);
     const sink: RecordSink = {
       record: (record) => this.#accept(state, record),
       passive: (time, bytes) => this.#countPassive(time, bytes),
       skip: (reason) => this.skip(reason),
     };
     return {
-      deliver: (message, origin) => this.#parts.guarded(() => decodeMessage(message, sink, origin)),
+      deliver: (message, origin) => this.parts.guarded(() => decodeMessage(message, sink, origin)),
       caughtUp(at): void {
         state.caughtUpAt = Math.max(state.caughtUpAt, at);
       },
@@ -63,16 +61,16 @@ export class SourceFeed implements Feed {
   }
 
   working(backlog: SourceStatus['backlog'] = null): void {
-    this.#parts.monitor.working(backlog);
+    this.parts.monitor.working(backlog);
   }
 
   #countPassive(time: number, bytes: number): void {
-    this.#parts.monitor.sawEvent(Date.now());
+    this.parts.monitor.sawEvent(Date.now());
     this.#intake.count(false, time, bytes);
   }
 
   #accept(lane: LaneState, record: AuditRecord): void {
-    const { monitor, buffer } = this.#parts;
+    const { monitor, buffer } = this.parts;
     const now = Date.now();
     monitor.sawEvent(now);
     const write = this.#read(record);

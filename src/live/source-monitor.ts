@@ -1,8 +1,9 @@
 import { DAY, isoTime, MINUTE, SECOND } from '../base/time.js';
 import type { IntakeCounts } from '../ingest/intake.js';
+import type { SourceState, SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
-import type { SourceState, SourceStatus } from '../store/sources.js';
 import type { SourceLanes } from './lanes.js';
+import { Attempts } from './supervisor.js';
 
 interface ClusterActivity {
   latestWrite: number;
@@ -27,7 +28,7 @@ export interface MonitoredSource {
 const FORGET_AFTER = 7 * DAY;
 
 /** Keeps one source's counts, and judges its health. */
-export class SourceMonitor {
+export class SourceMonitor extends Attempts {
   /** Writes that came too late to be used. */
   late: number;
   /** Slow requests that were logged too late for their own time, and were given a later one. */
@@ -36,17 +37,16 @@ export class SourceMonitor {
   #counts: IntakeCounts;
   readonly #clusters: Map<string, ClusterActivity>;
   #backlog: SourceStatus['backlog'] = null;
-  #error: string | null = null;
-  #hasWorked = false;
   /** Silence counts only while the source is being read: not before the start, nor during a pause. */
   #listeningSince: number;
 
   constructor(
-    readonly source: MonitoredSource,
+    override readonly source: MonitoredSource,
     private readonly lanes: SourceLanes,
     private readonly startedAt: number,
     saved?: SavedMonitor,
   ) {
+    super(source);
     this.late = saved?.late ?? 0;
     this.retimed = saved?.retimed ?? 0;
     this.lastDataAt = saved?.lastDataAt;
@@ -55,27 +55,14 @@ export class SourceMonitor {
     this.#listeningSince = startedAt;
   }
 
-  get hasWorked(): boolean {
-    return this.#hasWorked;
-  }
-
-  get isReady(): boolean {
-    return this.#hasWorked && this.#error === null;
-  }
-
   /** Continues the saved counts in `counts`, which an Intake keeps up to date. */
   countWith(counts: IntakeCounts): void {
     this.#counts = Object.assign(counts, this.#counts);
   }
 
-  working(backlog: SourceStatus['backlog']): void {
+  override working(backlog: SourceStatus['backlog'] = null): void {
+    super.working();
     this.#backlog = backlog;
-    this.#error = null;
-    this.#hasWorked = true;
-  }
-
-  failing(message: string): void {
-    this.#error = message;
   }
 
   sawEvent(now: number): void {
@@ -97,7 +84,7 @@ export class SourceMonitor {
   }
 
   tick(now: number): void {
-    if (this.#error === null && this.lanes.all().some(({ paused }) => paused)) this.#listeningSince = now;
+    if (this.error === null && this.lanes.all().some(({ paused }) => paused)) this.#listeningSince = now;
     for (const [name, { arrivedAt }] of this.#clusters) if (now - arrivedAt > FORGET_AFTER) this.#clusters.delete(name);
   }
 
@@ -109,7 +96,7 @@ export class SourceMonitor {
       name: this.source.name,
       type: this.source.type,
       state: this.#state(now),
-      error: this.#error,
+      error: this.error,
       updatedAt: isoTime(now),
       lastDataAt: this.lastDataAt === undefined ? null : isoTime(this.lastDataAt),
       lagSeconds: clusters.length > 0 ? Math.max(0, now - latestWrite) / SECOND : null,
@@ -132,7 +119,7 @@ export class SourceMonitor {
   }
 
   #state(now: number): SourceState {
-    if (this.#error !== null) return 'failing';
+    if (this.error !== null) return 'failing';
     const flow = this.flow(now);
     if (flow !== 'flowing') return flow === 'stalled' ? 'no-data' : 'starting';
     return now - this.lanes.caughtUpAt() > MINUTE ? 'catching-up' : 'live';

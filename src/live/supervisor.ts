@@ -2,16 +2,36 @@ import type { Logger } from 'pino';
 import { UsageError } from '../base/errors.js';
 import { SECOND } from '../base/time.js';
 import { rest } from '../sources/live.js';
-import type { SourceMonitor } from './source-monitor.js';
 
 const FIRST_DELAY = SECOND / 2;
 const LONGEST_DELAY = 15 * SECOND;
+
+/** Whether something that is tried again and again is working. */
+export class Attempts {
+  error: string | null = null;
+  hasWorked = false;
+
+  constructor(readonly source: { name: string }) {}
+
+  get isReady(): boolean {
+    return this.hasWorked && this.error === null;
+  }
+
+  working(): void {
+    this.hasWorked = true;
+    this.error = null;
+  }
+
+  failing(message: string): void {
+    this.error = message;
+  }
+}
 
 export interface Supervision {
   log: Logger;
   /** What to log when an attempt fails. */
   complaint: string;
-  monitor: Pick<SourceMonitor, 'isReady' | 'hasWorked' | 'failing'> & { source: { name: string } };
+  monitor: Attempts;
   signal: AbortSignal;
   /** How many attempts a source gets to work for the first time. Once it has worked, any outage is waited out. */
   firstAttempts: number;

@@ -1,5 +1,8 @@
 import { type Diagnosis, type Incident, severityRank } from './incident.js';
 
+/** Worst first. The first incident speaks for the group. */
+export type Group = readonly [Incident, ...Incident[]];
+
 function harm({ cost }: Incident): number {
   // A stored write costs etcd and every watcher far more than the kilobytes it adds to the log.
   return cost.perDay.storedWrites * 10_000 + cost.perDay.logBytes;

@@ -22,9 +22,10 @@ export const Kind = z.enum([
 ]);
 export type Kind = z.infer<typeof Kind>;
 
-const Time = z.iso.datetime();
-const Count = z.int().nonnegative();
-const ActorIndex = Count.describe('A position in `actors`.');
+export const Time = z.iso.datetime();
+export const Count = z.int().nonnegative();
+export const Counts = z.record(z.string(), Count);
+export const ActorIndex = Count.describe('A position in `actors`.');
 
 export const IncidentObject = z.object({
   cluster: z.string(),

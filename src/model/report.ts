@@ -1,8 +1,5 @@
 import * as z from 'zod';
-import { Incident, Load } from './incident.js';
-
-const Count = z.int().nonnegative();
-const Counts = z.record(z.string(), Count);
+import { Count, Counts, Incident, Load } from './incident.js';
 
 export const Stats = z.object({
   events: Count.describe('Audit events read, repeats included.'),

@@ -3,12 +3,13 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { UsageError } from '../base/errors.js';
+import type { Incident } from '../model/incident.js';
 import { type Asset, readAsset } from '../report/html/assets.js';
 import { pageData } from '../report/html/page-data.js';
 import type { Database } from '../store/database.js';
+import { listIncidents } from '../store/incidents.js';
 import { type Access, ownPagesOnly, requireToken } from './access.js';
 import { api } from './api.js';
-import { cachedIncidents } from './incident-cache.js';
 import { liveView } from './live-view.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -87,4 +88,16 @@ export function createApp(db: Database, access: Access, onFailure: (error: Error
     return context.json({ error: "the request failed; the server's log says why" }, 500);
   });
   return app;
+}
+
+/** Every stored incident, worst first. They are read again only after another process has written. */
+function cachedIncidents(db: Database): () => Incident[] {
+  let seen: unknown;
+  let incidents: Incident[] = [];
+  return () => {
+    const version = db.pragma('data_version', { simple: true });
+    if (version !== seen) incidents = listIncidents(db);
+    seen = version;
+    return incidents;
+  };
 }

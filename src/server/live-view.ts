@@ -2,11 +2,12 @@ import { describeBlindSpots } from '../diagnose/blind-spots.js';
 import { formatMatcher } from '../model/alerts/matcher.js';
 import type { Acknowledgement, Silence } from '../model/alerts/muting.js';
 import type { Incident } from '../model/incident.js';
+import type { SourceStatus } from '../model/source-status.js';
 import { type Detail, detailOf, type Overview, overviewOf, type Route } from '../report/html/views.js';
 import type { Database } from '../store/database.js';
 import { getIncident } from '../store/incidents.js';
 import { loadMuting, mutingOf } from '../store/muting.js';
-import { listSources, type SourceStatus } from '../store/sources.js';
+import { listSources } from '../store/sources.js';
 import { loadTraffic } from '../store/traffic.js';
 
 export interface ShownSilence extends Silence {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Origin } from '../ingest/formats/sink.js';
-import type { SourceStatus } from '../store/sources.js';
+import type { SourceStatus } from '../model/source-status.js';
 import type { Cursor } from './cursor.js';
 
 /** A stream whose events are in order of time, give or take the source's lateness: a file, a partition, a log group. */

@@ -47,14 +47,13 @@ class FirstFew {
 class Reading {
   readonly skips = new FirstFew();
   readonly filesWithoutEvents = new FirstFew();
-  readonly #sink: BatchSink;
-  readonly #options: LogFileOptions;
   readonly #clusters: ClusterNames;
   events = 0;
 
-  constructor(sink: BatchSink, options: LogFileOptions) {
-    this.#sink = sink;
-    this.#options = options;
+  constructor(
+    private readonly sink: BatchSink,
+    private readonly options: LogFileOptions,
+  ) {
     this.#clusters = new ClusterNames((message) => options.onWarning?.(message));
   }
 
@@ -63,23 +62,23 @@ class Reading {
     const skips = new FirstFew();
     const counts = new Map<SkipReason, number>();
     let tellingReason: string | undefined;
-    const warn = (message: string): void => this.#options.onWarning?.(`${name}: ${message}`);
+    const warn = (message: string): void => this.options.onWarning?.(`${name}: ${message}`);
     const [start, chunks] = await peek(await withoutGzip(raw, warn), GLANCE_BYTES);
     const head = start.subarray(0, GLANCE_BYTES);
     const telling: SkipReason[] = mentionsEvents(head) ? [...TELLING_REASONS, 'malformed'] : TELLING_REASONS;
     const sink: RecordSink = {
       record: (record) => {
         this.events++;
-        this.#sink.record(this.#clusters.qualify(record));
+        this.sink.record(this.#clusters.qualify(record));
       },
-      ...(this.#sink.passive && {
+      ...(this.sink.passive && {
         passive: (time, bytes) => {
           this.events++;
-          this.#sink.passive?.(time, bytes);
+          this.sink.passive?.(time, bytes);
         },
       }),
       writeLine: (line) => {
-        const isTaken = this.#sink.writeLine?.(line) ?? false;
+        const isTaken = this.sink.writeLine?.(line) ?? false;
         this.events += Number(isTaken);
         return isTaken;
       },
@@ -93,14 +92,14 @@ class Reading {
       },
       warn,
     };
-    const decoder = new LogDecoder(sink, this.#options);
+    const decoder = new LogDecoder(sink, this.options);
     for await (const chunk of chunks) decoder.write(chunk);
     decoder.end();
     if (this.events > eventsBefore) this.skips.addAll(skips);
     else this.filesWithoutEvents.add(tellingReason ?? `${name}: ${looksLike(head)}`);
     // A stray README in a folder is one fact, not a thousand malformed lines.
-    if (this.events === eventsBefore && !tellingReason) this.#sink.skip('file-without-events');
-    else for (const [reason, count] of counts) for (let i = 0; i < count; i++) this.#sink.skip(reason);
+    if (this.events === eventsBefore && !tellingReason) this.sink.skip('file-without-events');
+    else for (const [reason, count] of counts) for (let i = 0; i < count; i++) this.sink.skip(reason);
   }
 }
 

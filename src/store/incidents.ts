@@ -69,3 +69,9 @@ export function findIncident(db: Database, prefix: string): Incident {
   if (!incident) throw new UsageError(`no incident has the ID "${prefix}". \`kubeflap incidents list\` shows the IDs.`);
   return incident;
 }
+
+/** Deletes a cluster's resolved incidents whose last write is older than `before`, and returns how many. */
+export function expireIncidents(db: Database, cluster: string, before: number): number {
+  const sql = "DELETE FROM incidents WHERE cluster = ? AND status = 'resolved' AND last_seen < ?";
+  return prepared(db, sql).run(cluster, before).changes;
+}

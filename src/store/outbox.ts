@@ -38,16 +38,12 @@ const NOT_PAUSED = `NOT EXISTS (SELECT 1 FROM outbox_pauses WHERE receiver = @re
 
 /** Messages on their way to receivers, and afterwards the record of what became of them. */
 export class Outbox {
-  readonly #db: Database;
-
-  constructor(db: Database) {
-    this.#db = db;
-  }
+  constructor(private readonly db: Database) {}
 
   add(receiver: string, notification: Notification): void {
     const { type, timestamp, alert } = notification;
     prepared(
-      this.#db,
+      this.db,
       `INSERT INTO outbox (id, receiver, alert_key, alert_started_at, type, firing, created_at, body)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
     ).run(
@@ -83,7 +79,7 @@ export class Outbox {
 
   #entry(clauses: string, parameters: { receiver: string; now: number; interval?: number }): OutboxEntry | undefined {
     const row = prepared<{ id: string; body: string; attempts: number; state: DeliveryState }>(
-      this.#db,
+      this.db,
       `SELECT id, body, attempts, state FROM outbox ${clauses} LIMIT 1`,
     ).get(parameters);
     if (!row) return undefined;
@@ -93,7 +89,7 @@ export class Outbox {
 
   recordAttempt({ id, receiver, repeat }: OutboxEntry, result: SendResult, now: number, retryAt: number): void {
     prepared(
-      this.#db,
+      this.db,
       `UPDATE outbox SET state = coalesce(@state, state), attempts = attempts + @counted, attempted_at = @now,
          due_at = @retryAt, reason = @reason WHERE id = @id`,
     ).run({
@@ -105,23 +101,23 @@ export class Outbox {
       reason: result.outcome === 'delivered' ? null : result.reason,
     });
     if (result.outcome === 'failed' && result.retryAfter) {
-      prepared(this.#db, 'REPLACE INTO outbox_pauses VALUES (?, ?)').run(receiver, now + result.retryAfter);
+      prepared(this.db, 'REPLACE INTO outbox_pauses VALUES (?, ?)').run(receiver, now + result.retryAfter);
     }
   }
 
   /** A restart often follows a repair, so it tries at once. A pause that the receiver asked for stays. */
   forgetBackoff(receiver: string): void {
-    prepared(this.#db, `UPDATE outbox SET due_at = 0 WHERE receiver = ? AND state = 'pending'`).run(receiver);
+    prepared(this.db, `UPDATE outbox SET due_at = 0 WHERE receiver = ? AND state = 'pending'`).run(receiver);
   }
 
   hasPending(receiver: string, key: string): boolean {
     const query = `SELECT 1 FROM outbox WHERE receiver = ? AND state = 'pending' AND alert_key = ?`;
-    return prepared(this.#db, query).get(receiver, key) !== undefined;
+    return prepared(this.db, query).get(receiver, key) !== undefined;
   }
 
   backlog(receiver: string): Backlog {
     return prepared(
-      this.#db,
+      this.db,
       `SELECT count(*) FILTER (WHERE state = 'pending') AS pending, count(*) FILTER (WHERE state = 'refused') AS refused,
          min(created_at) FILTER (WHERE state = 'pending') AS oldestPendingAt
          FROM outbox WHERE receiver = ? AND state IN ('pending', 'refused')`,
@@ -131,7 +127,7 @@ export class Outbox {
   /** The messages of every alert that the incident has been part of, oldest first. */
   deliveriesFor(incidentId: string): Delivery[] {
     return prepared<Omit<Delivery, 'createdAt' | 'reason'> & { createdAt: number; reason: string | null }>(
-      this.#db,
+      this.db,
       `SELECT receiver, type, created_at AS createdAt, state, attempts, reason
          FROM alert_members JOIN outbox USING (receiver, alert_key, alert_started_at)
          WHERE incident_id = ? ORDER BY seq`,
@@ -143,7 +139,7 @@ export class Outbox {
   /** Keeps what still waits, and the latest message of an alert that fires, which may have to be repeated. */
   prune(before: number): void {
     prepared(
-      this.#db,
+      this.db,
       `DELETE FROM outbox WHERE created_at < ? AND state != 'pending'
          AND NOT (firing AND seq IN (SELECT max(seq) FROM outbox GROUP BY receiver, alert_key))`,
     ).run(before);

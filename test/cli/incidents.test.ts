@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { DEFAULT_DATABASE_PATH } from '../../src/cli/options.js';
 import { Report } from '../../src/model/report.js';
 import { withDatabase } from '../../src/store/database.js';
-import { DEFAULT_DATABASE_PATH } from '../../src/store/default-path.js';
 import { saveIncidents } from '../../src/store/incidents.js';
 import { runCli, startCli, tempDir } from '../support/cli.js';
 import { aggregatedRoles, incident } from '../support/incidents.js';

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { sum } from '../../base/numbers.js';
 import type { DetectionSettings } from '../../detect/settings.js';
 import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
 import { HEAD_BYTES } from '../../ingest/formats/decoder.js';
@@ -36,34 +37,32 @@ export const PARALLEL_LIMITS: ParallelLimits = {
 
 /** Analyses large files that have one event on each line, in two passes on several threads. */
 export class ParallelAnalysis {
-  readonly #intake: IntakeOptions;
-  readonly #limits: ParallelLimits;
   readonly #files: (LineFile & { path: string })[] = [];
   #team: Team | undefined;
   #scans: ScanResult[] | undefined;
 
-  constructor(intake: IntakeOptions, limits: ParallelLimits) {
-    this.#intake = intake;
-    this.#limits = limits;
-  }
+  constructor(
+    private readonly intake: IntakeOptions,
+    private readonly limits: ParallelLimits,
+  ) {}
 
   get hasTakenFiles(): boolean {
     return this.#scans !== undefined;
   }
 
   get indexedWrites(): number {
-    return sum(this.#scans?.map(({ index }) => index.writes) ?? []);
+    return sum(this.#scans ?? [], ({ index }) => index.writes);
   }
 
   /** Takes over the lines that it can, if that is nearly all of the input. See `BatchSink.takeFiles`. */
   async scan(files: readonly LogFile[], onProgress: (share: number) => void): Promise<Remainders | undefined> {
-    const { fewestBytes, mostOddBytes, rangeBytes, threads } = this.#limits;
-    const total = sum(files.map(({ size }) => size ?? Number.NaN));
+    const { fewestBytes, mostOddBytes, rangeBytes, threads } = this.limits;
+    const total = sum(files, ({ size }) => size ?? Number.NaN);
     const hasRepeats = new Set(files.map(({ path }) => path)).size < files.length;
     // A pipe has no size, and cannot be read twice.
     if (Number.isNaN(total) || total < fewestBytes || hasRepeats || files.length > MOST_OPEN_FILES) return undefined;
     for (const file of files) this.#openIfLines(file);
-    const otherBytes = total - sum(this.#files.map(({ size }) => size));
+    const otherBytes = total - sum(this.#files, ({ size }) => size);
     if (otherBytes > mostOddBytes || this.#files.length === 0) return undefined;
 
     const ranges = this.#files.flatMap(({ size }, file) =>
@@ -73,7 +72,7 @@ export class ParallelAnalysis {
         to: Math.min(size, (i + 1) * rangeBytes),
       })),
     );
-    const job: ScanJob = { files: this.#files, intake: this.#intake, ranges, mostOddBytes };
+    const job: ScanJob = { files: this.#files, intake: this.intake, ranges, mostOddBytes };
     this.#team = new Team(threads);
     this.#scans = await this.#team.run('scan', job, ranges.length, (task) => onProgress(task / ranges.length));
     const scans = this.#scans;
@@ -103,9 +102,9 @@ export class ParallelAnalysis {
     // With the largest first, the threads finish together.
     const partitions = all.filter((one) => one.size + one.decoded.length > 0).sort((a, b) => b.size - a.size);
     const sizes = partitions.map(({ size }) => size);
-    const job = { files: this.#files, intake: this.#intake, settings, indexes, clocks, partitions };
+    const job = { files: this.#files, intake: this.intake, settings, indexes, clocks, partitions };
     const results = await this.#team?.run('detect', job, partitions.length, (task) =>
-      onProgress?.(sum(sizes.slice(0, task)), sum(sizes)),
+      onProgress?.(sum(sizes.slice(0, task), Number), sum(sizes, Number)),
     );
     if (!results) return undefined;
 
@@ -132,10 +131,6 @@ export class ParallelAnalysis {
       throw explainFileError(path, error);
     }
   }
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }
 
 function startsWithEventLine(file: LineFile): boolean {

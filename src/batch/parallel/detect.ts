@@ -68,12 +68,13 @@ function feedAll(feed: Feed, reader: ReadBack, writes: WritesInOrder, partition:
 
 /** Completes an order by time to `compareWrites` order, and weaves in the writes that were decoded earlier. */
 class Feed {
-  readonly #engine: Engine;
   readonly #latestFirst: Write[];
   readonly #simultaneous: Write[] = [];
 
-  constructor(engine: Engine, decoded: readonly Write[]) {
-    this.#engine = engine;
+  constructor(
+    private readonly engine: Engine,
+    decoded: readonly Write[],
+  ) {
     this.#latestFirst = decoded.toReversed();
   }
 
@@ -84,8 +85,8 @@ class Feed {
 
   end(): Engine {
     this.#release(Number.POSITIVE_INFINITY);
-    this.#engine.flush();
-    return this.#engine;
+    this.engine.flush();
+    return this.engine;
   }
 
   #release(before: number): void {
@@ -93,6 +94,6 @@ class Feed {
     const waiting = this.#latestFirst;
     while (waiting.length > 0 && (waiting.at(-1) as Write).time < before) writes.push(waiting.pop() as Write);
     if (writes.length > 1) writes.sort(compareWrites).reverse();
-    while (writes.length > 0) this.#engine.push(writes.pop() as Write);
+    while (writes.length > 0) this.engine.push(writes.pop() as Write);
   }
 }

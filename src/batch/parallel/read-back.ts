@@ -14,15 +14,11 @@ const WIDEST_GAP = 8 << 10;
  * faster when it need not switch between them for every line.
  */
 export class ReadBack {
-  readonly #files: readonly LineFile[];
-  readonly #intake: Intake;
-  readonly #reader: WriteReader;
-
-  constructor(files: readonly LineFile[], intake: Intake, reader: WriteReader) {
-    this.#files = files;
-    this.#intake = intake;
-    this.#reader = reader;
-  }
+  constructor(
+    private readonly files: readonly LineFile[],
+    private readonly intake: Intake,
+    private readonly reader: WriteReader,
+  ) {}
 
   /** One or more writes, from `first` on. Undefined stands for a line that holds none after all. */
   batch(writes: WritesInOrder, first: number): (Write | undefined)[] {
@@ -34,10 +30,10 @@ export class ReadBack {
   }
 
   #read(start: number, length: number): Write | undefined {
-    const write = this.#reader.read(start, length);
-    if (write) return this.#intake.count(true, write.time, length) ? write : undefined;
-    const record = soleRecord(parseJson(this.#reader.input.toString('utf8', start, start + length)), length);
-    return record && this.#intake.accept(record);
+    const write = this.reader.read(start, length);
+    if (write) return this.intake.count(true, write.time, length) ? write : undefined;
+    const record = soleRecord(parseJson(this.reader.input.toString('utf8', start, start + length)), length);
+    return record && this.intake.accept(record);
   }
 
   /** Returns where it has put each line, or undefined if a file has shrunk. Close neighbours are read at once. */
@@ -51,7 +47,7 @@ export class ReadBack {
         starts.push(used + (writes.offset(next) - offset));
         length = writes.offset(next) + writes.length(next) - offset;
       } while (++next < writes.count && used + length < BATCH_BYTES && isNear(writes, next, file, offset + length));
-      if (readAt(this.#files[file] as LineFile, this.#reader.input, offset, length, used) < length) return undefined;
+      if (readAt(this.files[file] as LineFile, this.reader.input, offset, length, used) < length) return undefined;
       used += length + 1;
     }
     return starts;

@@ -54,28 +54,27 @@ export function scan(job: ScanJob, tasks: Iterable<number>): ScanResult | undefi
 }
 
 class Scanner {
-  readonly #job: ScanJob;
   readonly #intake: Intake;
   readonly #indexer = new WriteIndexer();
   readonly #clocks = new Map<string, number>();
   readonly #ranges: ScanResult['ranges'] = new Map();
-  readonly #native: NativeLines;
   #oddBytes = 0;
 
-  constructor(job: ScanJob, native: NativeLines) {
-    this.#native = native;
-    this.#job = job;
+  constructor(
+    private readonly job: ScanJob,
+    private readonly native: NativeLines,
+  ) {
     this.#intake = new Intake(job.intake);
   }
 
   scanRange(task: number): boolean {
-    const { file, from, to } = this.#job.ranges[task] as ScanJob['ranges'][number];
+    const { file, from, to } = this.job.ranges[task] as ScanJob['ranges'][number];
     const range: ScannedRange = { lines: 0, odd: [] };
     this.#ranges.set(task, range);
     for (let position = Math.max(0, from - 1); position < to; ) {
       const filled = this.#readWholeLines(file, position);
-      if (filled === undefined || this.#oddBytes > this.#job.mostOddBytes) return false;
-      const start = position < from ? this.#native.input.indexOf(LINE_FEED) + 1 : 0;
+      if (filled === undefined || this.#oddBytes > this.job.mostOddBytes) return false;
+      const start = position < from ? this.native.input.indexOf(LINE_FEED) + 1 : 0;
       this.#scanLines(start, Math.min(filled, to - position), range, file, position);
       position += filled;
     }
@@ -88,7 +87,7 @@ class Scanner {
 
   /** The lines that start from `first` and before `limit` in the input, which was read at `position`. */
   #scanLines(first: number, limit: number, range: ScannedRange, file: number, position: number): void {
-    const native = this.#native;
+    const native = this.native;
     const intake = this.#intake;
     for (let next = first; next < limit; range.lines++) {
       // The general decoder gets a file's first line, from which it tells the file's syntax.
@@ -108,8 +107,8 @@ class Scanner {
 
   /** How many bytes they take. Undefined at a line that is too long, or if the file has shrunk. */
   #readWholeLines(file: number, position: number): number | undefined {
-    const source = this.#job.files[file] as LineFile;
-    const { input } = this.#native;
+    const source = this.job.files[file] as LineFile;
+    const { input } = this.native;
     for (const bytes of READ_SIZES) {
       const read = readAt(source, input, position, bytes);
       const end = read > 0 ? input.lastIndexOf(LINE_FEED, read - 1) + 1 : 0;
@@ -122,7 +121,7 @@ class Scanner {
   /** False for an odd line. */
   #takeLine(kind: LineKind, start: number, file: number, offset: number): boolean {
     const intake = this.#intake;
-    const native = this.#native;
+    const native = this.native;
     if (kind === LineKind.Unknown) return this.#takeParsed(native.input.subarray(start, native.lineFeed), file, offset);
     const { time, end } = native;
     if (kind === LineKind.Write && intake.covers(time))

@@ -1,4 +1,4 @@
-import { markedOwners, marksOf, ownerMarkedBy } from '../../controllers/owners.js';
+import { markedOwners, marksOf, ownerMarkedBy } from '../../controllers/marks.js';
 import { profileOf } from '../../controllers/recognise.js';
 import type { Owner } from '../../kubernetes/actor.js';
 import { asText, type Json } from '../../kubernetes/json.js';

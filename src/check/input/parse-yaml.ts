@@ -20,15 +20,16 @@ export interface YamlDocument {
 export class YamlFile {
   readonly documents: YamlDocument[] = [];
   readonly text: string;
-  readonly #name: string;
   readonly #lineStarts: number[];
   readonly #starts = new WeakMap<object, number>();
   readonly #open: number[] = [];
   /** How many more values may be visited. A text without aliases has fewer values than characters. */
   #allowance: number;
 
-  constructor(name: string, text: string) {
-    this.#name = name;
+  constructor(
+    private readonly name: string,
+    text: string,
+  ) {
     this.text = text.replace(/\r\n?/g, '\n');
     this.#lineStarts = [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)];
     this.#allowance = text.length + MAX_ALIASED_VALUES;
@@ -51,7 +52,7 @@ export class YamlFile {
   }
 
   refuse(offset: number, reason: string): never {
-    throw new UsageError(`${this.#name}:${this.lineAt(offset)}: ${reason}`);
+    throw new UsageError(`${this.name}:${this.lineAt(offset)}: ${reason}`);
   }
 
   #parse(): void {

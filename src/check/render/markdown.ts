@@ -7,8 +7,7 @@ import {
   verdictMarkdown,
 } from '../../report/markdown/diagnosis.js';
 import { blocks, codeSpan, escapeMarkdown, list, section } from '../../report/markdown/syntax.js';
-import { type CheckResult, type Finding, formatPlace } from '../result.js';
-import { headline } from './headline.js';
+import { type CheckResult, type Finding, formatPlace, headline } from '../result.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const ROOM_FOR_FINDINGS = 55_000;

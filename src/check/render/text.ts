@@ -2,8 +2,7 @@ import { describeObject } from '../../kubernetes/identity.js';
 import { safeCopy, type TerminalOptions } from '../../report/terminal.js';
 import { fieldRows, fixLines, verdict } from '../../report/text/diagnosis.js';
 import { Layout, spaced } from '../../report/text/layout.js';
-import { type CheckResult, type Finding, formatPlace } from '../result.js';
-import { headline } from './headline.js';
+import { type CheckResult, type Finding, formatPlace, headline } from '../result.js';
 
 export function renderCheckText(untrusted: CheckResult, options: TerminalOptions): string {
   const result = safeCopy(untrusted);

@@ -2,11 +2,10 @@ import { UsageError } from '../../base/errors.js';
 import { SECOND } from '../../base/time.js';
 import type { CollectorSettings } from '../../live/fleet-settings.js';
 import { IncidentKeeper } from '../../live/incident-keeper.js';
-import { type Define, defineSingle, type Sample } from '../../live/metrics.js';
+import { type Define, defineHealthMetrics, defineSingle } from '../../live/metrics.js';
 import { observe, type TailOptions, withOwnDatabase } from '../../live/tail.js';
 import { rest } from '../../sources/live.js';
 import type { Database } from '../../store/database.js';
-import { SOURCE_STATES, type SourceStatus } from '../../store/sources.js';
 import type { FleetBroker } from '../broker.js';
 import { Link } from '../link.js';
 import { Collection } from './collection.js';
@@ -104,26 +103,7 @@ class Collector {
   }
 
   #defineMetrics(define: Define): void {
-    const perSource = (
-      name: string,
-      help: string,
-      label: string,
-      values: (status: SourceStatus) => [string, number][],
-    ): void =>
-      define(name, help, ['source', label], () =>
-        this.#collection
-          .statuses(Date.now())
-          .flatMap((status) =>
-            values(status).map(([own, value]): Sample => [{ source: status.name, [label]: own }, value]),
-          ),
-      );
-    perSource('source_state', '1 for the state that the source is in.', 'state', ({ state }) =>
-      SOURCE_STATES.map((one) => [one, Number(one === state)]),
-    );
-    perSource('source_backlog', 'What is still unread.', 'unit', ({ backlog }) =>
-      backlog ? [[backlog.unit, backlog.amount]] : [],
-    );
-    perSource('skipped_total', 'Input that could not be used.', 'reason', ({ skipped }) => Object.entries(skipped));
+    defineHealthMetrics(define, () => this.#collection.statuses(Date.now()));
     defineSingle(define, 'checkpoint_timestamp_seconds', 'When state was last saved.', () => this.#savedAt / SECOND);
     this.#keeper.defineMetrics(define);
   }

@@ -1,5 +1,5 @@
 import { DAY, isoTime, SECOND } from '../../base/time.js';
-import type { SourceStatus } from '../../store/sources.js';
+import type { SourceStatus } from '../../model/source-status.js';
 import type { Progress } from '../messages.js';
 
 /** The latest word from a reader or about a partition, and when by the collector's clock it came. */

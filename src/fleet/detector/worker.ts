@@ -2,10 +2,9 @@ import type { Logger } from 'pino';
 import { SECOND } from '../../base/time.js';
 import type { DetectionSettings } from '../../detect/settings.js';
 import type { DetectorSettings } from '../../live/fleet-settings.js';
-import { supervise } from '../../live/supervisor.js';
+import { Attempts, supervise } from '../../live/supervisor.js';
 import { rest } from '../../sources/live.js';
 import type { Claim, FleetBroker } from '../broker.js';
-import { Attempts } from '../link.js';
 import { DetectorPartition } from './partition.js';
 import { SavedState } from './saved-state.js';
 

@@ -1,5 +1,5 @@
 import { byText } from '../../base/memo.js';
-import { ownerMarkedBy } from '../../controllers/owners.js';
+import { ownerMarkedBy } from '../../controllers/marks.js';
 import { profileOf } from '../../controllers/recognise.js';
 import { type Actor, programOf } from '../../kubernetes/actor.js';
 import { asText, type Json, type JsonObject, membersOf } from '../../kubernetes/json.js';

@@ -33,15 +33,13 @@ export type RedactedParts = Map<JsonObject, JsonObject>;
 
 /** Replaces secret values by their length and keyed hashes. It copies only the parts of a body that it changes. */
 export class Redactor {
-  readonly #key: Uint8Array;
   readonly #cache = new Map<string, string>();
-  readonly #redacted: RedactedParts | undefined;
 
   /** Give `redacted` where bodies share their parts, so that each is redacted once. The caller keeps it small. */
-  constructor(key: Uint8Array, redacted?: RedactedParts) {
-    this.#key = key;
-    this.#redacted = redacted;
-  }
+  constructor(
+    private readonly key: Uint8Array,
+    private readonly redacted?: RedactedParts,
+  ) {}
 
   /** An object, or any patch but a JSON patch. `isSecret` is needed because a patch does not state its kind. */
   object(body: JsonObject, isSecret: boolean): JsonObject {
@@ -68,11 +66,11 @@ export class Redactor {
       return isSecretValue(value, key, place) ? this.#seal(String(value), place === 'base64') : value;
     if (Array.isArray(value)) return this.#items(value, key, placeOfItem(place));
     // An object's metadata is copied for each write, so it never comes again.
-    if (!this.#redacted || place !== 'plain' || key === 'metadata') return this.#members(value, place);
-    let redacted = this.#redacted.get(value);
+    if (!this.redacted || place !== 'plain' || key === 'metadata') return this.#members(value, place);
+    let redacted = this.redacted.get(value);
     if (!redacted) {
       redacted = this.#members(value, place);
-      this.#redacted.set(value, redacted);
+      this.redacted.set(value, redacted);
     }
     return redacted;
   }
@@ -123,7 +121,7 @@ export class Redactor {
   }
 
   #hash(text: string): string {
-    return createHmac('sha256', this.#key).update(text).digest('base64url').slice(0, 12);
+    return createHmac('sha256', this.key).update(text).digest('base64url').slice(0, 12);
   }
 }
 

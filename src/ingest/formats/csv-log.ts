@@ -49,20 +49,21 @@ function hasOddQuotes(bytes: Buffer): boolean {
 
 /** Gives the CSV parser one row at a time, so that a quote left open spoils that row and no other. */
 export class CsvLog implements LineReader {
-  readonly #sink: RecordSink;
-  readonly #header: CsvHeader;
   readonly #rows: CsvRows;
   #row: TextBuffer | undefined;
   #inQuotes = false;
 
-  constructor(sink: RecordSink, origin: Origin, header: CsvHeader, dateOrder: DateOrder | undefined) {
-    this.#sink = sink;
-    this.#header = header;
+  constructor(
+    private readonly sink: RecordSink,
+    origin: Origin,
+    private readonly header: CsvHeader,
+    dateOrder: DateOrder | undefined,
+  ) {
     this.#rows = new CsvRows(sink, origin, header.names, dateOrder);
   }
 
   line(bytes: Buffer, number: number, ended: boolean): void {
-    if (number <= this.#header.line) return;
+    if (number <= this.header.line) return;
     const odd = hasOddQuotes(bytes);
     if (this.#inQuotes && !odd && this.#isWholeRow(bytes.toString())) this.#finishRow();
     this.#row ??= new TextBuffer(number);
@@ -77,7 +78,7 @@ export class CsvLog implements LineReader {
   }
 
   #isWholeRow(text: string): boolean {
-    return text.includes('"{""') && parseRow(text, this.#header.delimiter) !== undefined;
+    return text.includes('"{""') && parseRow(text, this.header.delimiter) !== undefined;
   }
 
   #finishRow(): void {
@@ -86,8 +87,8 @@ export class CsvLog implements LineReader {
     const text = this.#row.text();
     this.#row = undefined;
     this.#inQuotes = false;
-    const cells = text === undefined ? undefined : parseRow(text, this.#header.delimiter);
+    const cells = text === undefined ? undefined : parseRow(text, this.header.delimiter);
     if (cells) this.#rows.add(cells, firstLine);
-    else this.#sink.skip(text === undefined ? 'too-large' : 'malformed', firstLine);
+    else this.sink.skip(text === undefined ? 'too-large' : 'malformed', firstLine);
   }
 }

@@ -17,9 +17,6 @@ interface Row {
  * of two days wait for a row of the same file that settles the order.
  */
 export class CsvRows {
-  readonly #sink: RecordSink;
-  readonly #origin: Origin;
-  readonly #names: string[];
   readonly #timeColumns: number[];
   /** Whether each field of the event is a column, so that the event's only times are the row's. */
   readonly #hasEventColumns: boolean;
@@ -27,10 +24,12 @@ export class CsvRows {
   #waiting: Row[] = [];
   #waitingCharacters = 0;
 
-  constructor(sink: RecordSink, origin: Origin, names: string[], order: DateOrder | undefined) {
-    this.#sink = sink;
-    this.#origin = origin;
-    this.#names = names;
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly origin: Origin,
+    private readonly names: string[],
+    order: DateOrder | undefined,
+  ) {
     this.#order = order;
     const keys = names.map(columnKey);
     this.#timeColumns = keys.flatMap((key, column) => (TIME_COLUMN.test(key) ? [column] : []));
@@ -40,7 +39,7 @@ export class CsvRows {
   }
 
   add(cells: string[], line: number): void {
-    const isHeaderAgain = cells.every((cell, column) => cell.replace('\ufeff', '') === this.#names[column]);
+    const isHeaderAgain = cells.every((cell, column) => cell.replace('\ufeff', '') === this.names[column]);
     if (isHeaderAgain || cells.every((cell) => cell.trim() === '')) return;
     const orders = this.#timeColumns.map((column) => dateOrderOf(cells[column]?.trim() ?? ''));
     this.#order ??= orders.find((order) => order !== undefined && order !== 'either');
@@ -58,7 +57,7 @@ export class CsvRows {
   end(): void {
     for (const row of this.#waiting.splice(0)) {
       if (this.#order) this.#decode(row);
-      else this.#sink.skip('ambiguous-date', row.line);
+      else this.sink.skip('ambiguous-date', row.line);
     }
     this.#waitingCharacters = 0;
   }
@@ -74,10 +73,10 @@ export class CsvRows {
       values[column] = parseDate(cells[column]?.trim() ?? '', this.#order) ?? readTime(cells[column]);
     const hasDate = this.#timeColumns.some((column) => /\d/.test(cells[column] ?? ''));
     if (this.#hasEventColumns && hasDate && this.#timeColumns.every((column) => values[column] === undefined)) {
-      this.#sink.skip('unreadable-date', line);
+      this.sink.skip('unreadable-date', line);
       return;
     }
-    const row = Object.fromEntries(this.#names.map((name, column) => [name, values[column]]));
-    unwrap(row, atLine(this.#sink, line), this.#origin);
+    const row = Object.fromEntries(this.names.map((name, column) => [name, values[column]]));
+    unwrap(row, atLine(this.sink, line), this.origin);
   }
 }

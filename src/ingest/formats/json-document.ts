@@ -26,8 +26,6 @@ interface Container {
 
 /** Reads JSON values that span lines or share one, holding only one item of a long list at a time. */
 export class JsonDocument {
-  readonly #sink: RecordSink;
-  readonly #origin: Origin;
   readonly #tokenizer = new Tokenizer({ stringBufferSize: 1 << 16 });
   readonly #parser = new TokenParser({ separator: '' });
   readonly #open: Container[] = [];
@@ -44,9 +42,11 @@ export class JsonDocument {
   /** The last line on which an item ended. */
   lastItemLine = 0;
 
-  constructor(sink: RecordSink, origin: Origin, start: Position) {
-    this.#sink = sink;
-    this.#origin = origin;
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly origin: Origin,
+    start: Position,
+  ) {
     this.#position = start;
     this.#tokenizer.onToken = (token): void => this.#onToken(token);
     this.#parser.onValue = (element): void => this.#onValue(element);
@@ -113,10 +113,10 @@ export class JsonDocument {
   }
 
   #finishItem(root: Json): void {
-    const sink = atLine(this.#sink, (this.#lastClosed ?? this.#position).line);
+    const sink = atLine(this.sink, (this.#lastClosed ?? this.#position).line);
     try {
       if (this.#fault) sink.skip(this.#fault);
-      else unwrap(root, sink, this.#origin);
+      else unwrap(root, sink, this.origin);
     } catch (cause) {
       throw new SinkError('the sink failed', { cause });
     }

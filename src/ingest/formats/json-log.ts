@@ -32,17 +32,15 @@ function indentOf(bytes: Buffer): number {
  * streams. When a document breaks, indentation tells where the next item starts.
  */
 export class JsonLog implements LineReader {
-  readonly #sink: RecordSink;
-  readonly #origin: Origin;
   #document: OpenDocument | undefined;
   #position: Position = { line: 0, indent: 0 };
   /** Lines indented further than this belong to an item that was already skipped. */
   #damagedIndent: number | undefined;
 
-  constructor(sink: RecordSink, origin: Origin) {
-    this.#sink = sink;
-    this.#origin = origin;
-  }
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly origin: Origin,
+  ) {}
 
   line(bytes: Buffer, number: number, ended: boolean): void {
     if (number === this.#position.line) {
@@ -65,14 +63,14 @@ export class JsonLog implements LineReader {
     this.#damagedIndent = undefined;
     if (ended && this.#takeNative(bytes)) return;
     const text = bytes.toString();
-    const sink = atLine(this.#sink, this.#position.line);
+    const sink = atLine(this.sink, this.#position.line);
     const found = findJson(text);
     if (!found) {
       const reason = whyWithoutJson(text);
       if (reason) sink.skip(reason);
       return;
     }
-    const origin = within(this.#origin, found.origin);
+    const origin = within(this.origin, found.origin);
     const json = text.slice(found.start).trimEnd();
     const value = ended ? parseJson(json) : undefined;
     if (value !== undefined) {
@@ -80,22 +78,22 @@ export class JsonLog implements LineReader {
       return;
     }
     const start = this.#position;
-    const reader = new JsonDocument(this.#sink, origin, start);
+    const reader = new JsonDocument(this.sink, origin, start);
     this.#document = { reader, start, origin, firstLine: json, isIndented: false };
     this.#stream(bytes.subarray(Buffer.byteLength(text.slice(0, found.start))), ended);
   }
 
   /** False when the line must be parsed after all. */
   #takeNative(bytes: Buffer): boolean {
-    const native = this.#sink.passive && NativeLines.shared();
+    const native = this.sink.passive && NativeLines.shared();
     if (!native) return false;
     const kind = native.recogniseCopyOf(bytes);
     if (kind === LineKind.Passive) {
-      this.#sink.passive?.(native.time, native.end);
+      this.sink.passive?.(native.time, native.end);
       return true;
     }
-    const isBareWrite = kind === LineKind.Write && this.#origin.cluster === undefined;
-    return isBareWrite && (this.#sink.writeLine?.(bytes.subarray(0, native.end)) ?? false);
+    const isBareWrite = kind === LineKind.Write && this.origin.cluster === undefined;
+    return isBareWrite && (this.sink.writeLine?.(bytes.subarray(0, native.end)) ?? false);
   }
 
   /** False when the line is no part of the document, and is still to be read. */
@@ -120,7 +118,7 @@ export class JsonLog implements LineReader {
     reader.write(bytes, this.#position);
     if (ended && !reader.failure) reader.write(LINE_FEED, this.#position);
     if (reader.failure && reader.lastItemLine === this.#position.line && !reader.isComplete)
-      this.#sink.warn?.(`line ${this.#position.line} holds many events, and any after its damaged one are lost`);
+      this.sink.warn?.(`line ${this.#position.line} holds many events, and any after its damaged one are lost`);
     if (reader.failure) this.#abandon(document, reader.failure);
     else if (ended && reader.isComplete) this.#document = undefined;
   }
@@ -128,8 +126,8 @@ export class JsonLog implements LineReader {
   #abandon({ reader, origin, firstLine, isIndented }: OpenDocument, reason: SkipReason): void {
     const { line, indent } = reader.itemStart ?? this.#position;
     const head = reason === 'malformed' && reader.lastItemLine === 0 ? readCutEvent(firstLine, origin) : undefined;
-    if (head) unwrap(head, atLine(this.#sink, line), origin, Buffer.byteLength(firstLine));
-    else this.#sink.skip(reason, line);
+    if (head) unwrap(head, atLine(this.sink, line), origin, Buffer.byteLength(firstLine));
+    else this.sink.skip(reason, line);
     this.#document = undefined;
     this.#damagedIndent = isIndented ? indent : Number.POSITIVE_INFINITY;
   }

@@ -9,14 +9,15 @@ export interface LineReader {
 
 /** Cuts bytes into lines. Where it cuts a long line does not depend on how the bytes arrive. */
 export class LineSplitter {
-  readonly #reader: LineReader;
   readonly #lineEnd: number;
   #number = 1;
   #pending: Buffer[] = [];
   #pendingBytes = 0;
 
-  constructor(reader: LineReader, lineEnd = 0x0a) {
-    this.#reader = reader;
+  constructor(
+    private readonly reader: LineReader,
+    lineEnd = 0x0a,
+  ) {
     this.#lineEnd = lineEnd;
   }
 
@@ -37,11 +38,11 @@ export class LineSplitter {
 
   end(): void {
     if (this.#pendingBytes > 0) this.#endLine(Buffer.alloc(0));
-    this.#reader.end();
+    this.reader.end();
   }
 
   #endLine(last: Buffer): void {
-    this.#reader.line(this.#passParts(this.#takePending(last)), this.#number, true);
+    this.reader.line(this.#passParts(this.#takePending(last)), this.#number, true);
     this.#number++;
   }
 
@@ -57,7 +58,7 @@ export class LineSplitter {
   #passParts(bytes: Buffer): Buffer {
     let rest = bytes;
     for (; rest.length > WHOLE_LINE_BYTES; rest = rest.subarray(WHOLE_LINE_BYTES))
-      this.#reader.line(rest.subarray(0, WHOLE_LINE_BYTES), this.#number, false);
+      this.reader.line(rest.subarray(0, WHOLE_LINE_BYTES), this.#number, false);
     return rest;
   }
 }

@@ -14,7 +14,6 @@ export interface EventRun {
 /** Tells, without parsing, what counting and sorting need from a line in the API server's own spelling. */
 export class NativeLines {
   static #shared: { lines: NativeLines | undefined } | undefined;
-  readonly #kernel: LineKernel;
   /** Put whole lines here, each with its line feed. */
   readonly input: Buffer;
 
@@ -27,8 +26,7 @@ export class NativeLines {
     return NativeLines.#shared.lines;
   }
 
-  private constructor(kernel: LineKernel) {
-    this.#kernel = kernel;
+  private constructor(private readonly kernel: LineKernel) {
     this.input = kernel.input;
   }
 
@@ -37,19 +35,19 @@ export class NativeLines {
    * that would start at or after `limit`. The getters then describe both.
    */
   skipPassive(start: number, limit: number, since: number, until: number): LineKind {
-    return this.#kernel.call.skipPassive(start, limit, since, until);
+    return this.kernel.call.skipPassive(start, limit, since, until);
   }
 
   /** For one line without its line feed. */
   recogniseCopyOf(line: Buffer): LineKind {
     this.input.set(line);
     this.input[line.length] = LINE_FEED;
-    const kind = this.#kernel.call.recognise(0);
+    const kind = this.kernel.call.recognise(0);
     return this.lineFeed === line.length ? kind : LineKind.Unknown;
   }
 
   get skipped(): EventRun {
-    const kernel = this.#kernel;
+    const kernel = this.kernel;
     return {
       events: kernel.integer(Answer.Skipped),
       bytes: kernel.integer(Answer.SkippedBytes),
@@ -59,24 +57,24 @@ export class NativeLines {
   }
 
   get start(): number {
-    return this.#kernel.integer(Answer.LineStart);
+    return this.kernel.integer(Answer.LineStart);
   }
 
   get lineFeed(): number {
-    return this.#kernel.integer(Answer.LineFeed);
+    return this.kernel.integer(Answer.LineFeed);
   }
 
   /** Before a carriage return. */
   get end(): number {
-    return this.#kernel.integer(Answer.LineEnd);
+    return this.kernel.integer(Answer.LineEnd);
   }
 
   get time(): number {
-    return this.#kernel.time(Answer.Time);
+    return this.kernel.time(Answer.Time);
   }
 
   /** Of a write. */
   get namespace(): string {
-    return this.#kernel.text(Answer.Namespace);
+    return this.kernel.text(Answer.Namespace);
   }
 }

@@ -7,24 +7,22 @@ import type { LineKernel } from './line-kernel.js';
  * Most of an event is such parts. They cost nothing to parse or to compare, and must never be changed.
  */
 export class SharedValues {
-  readonly #kernel: LineKernel;
   readonly #plan: Int32Array;
   readonly #bySlot = new Array<Json | undefined>(SLOTS).fill(undefined);
   #next = 0;
 
-  constructor(kernel: LineKernel) {
-    this.#kernel = kernel;
+  constructor(private readonly kernel: LineKernel) {
     this.#plan = kernel.plan;
   }
 
   /** The value of the line that the kernel has just outlined. Undefined if that is no valid JSON. */
   event(): Json | undefined {
-    return this.#follow(this.#kernel.call.planEvent(), false);
+    return this.#follow(this.kernel.call.planEvent(), false);
   }
 
   /** The same, with no members but `requestObject` and `responseObject`. Nothing else is checked. */
   bodies(): JsonObject | undefined {
-    return this.#follow(this.#kernel.call.planBodies(), true) as JsonObject | undefined;
+    return this.#follow(this.kernel.call.planBodies(), true) as JsonObject | undefined;
   }
 
   /** Lets go of the values, once the kernel's cache is empty. */
@@ -39,7 +37,7 @@ export class SharedValues {
     } catch {
       // A number or an escape was invalid.
     }
-    this.#kernel.call.clearCache();
+    this.kernel.call.clearCache();
     return undefined;
   }
 
@@ -81,7 +79,7 @@ export class SharedValues {
     const start = this.#step();
     const end = this.#step();
     return kind === Build.Text
-      ? this.#kernel.ascii(start + 1, end - 1)
-      : (JSON.parse(this.#kernel.input.toString('utf8', start, end)) as Json);
+      ? this.kernel.ascii(start + 1, end - 1)
+      : (JSON.parse(this.kernel.input.toString('utf8', start, end)) as Json);
   }
 }

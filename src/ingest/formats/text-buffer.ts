@@ -2,13 +2,10 @@ import { MAX_EVENT_BYTES } from './limits.js';
 
 /** Gathers the lines of one CSV row or YAML document. Past the size limit it only counts. */
 export class TextBuffer {
-  readonly firstLine: number;
   #buffer = Buffer.alloc(0);
   #length = 0;
 
-  constructor(firstLine: number) {
-    this.firstLine = firstLine;
-  }
+  constructor(readonly firstLine: number) {}
 
   add(bytes: Buffer, endsLine: boolean): void {
     const start = this.#length;

@@ -34,16 +34,14 @@ function parseYaml(text: string): { value: Json } | SkipReason {
 
 /** Reads YAML one document at a time, as `gcloud logging read` prints it, or one item of a top-level list. */
 export class YamlLog implements LineReader {
-  readonly #sink: RecordSink;
-  readonly #origin: Origin;
   #document: TextBuffer | undefined;
   #isList = false;
   #lastLine = 0;
 
-  constructor(sink: RecordSink, origin: Origin) {
-    this.#sink = sink;
-    this.#origin = origin;
-  }
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly origin: Origin,
+  ) {}
 
   line(bytes: Buffer, number: number, ended: boolean): void {
     const start = number === this.#lastLine ? '' : bytes.toString('latin1', 0, 4);
@@ -59,11 +57,11 @@ export class YamlLog implements LineReader {
 
   end(): void {
     if (!this.#document) return;
-    const sink = atLine(this.#sink, this.#document.firstLine);
+    const sink = atLine(this.sink, this.#document.firstLine);
     const text = this.#document.text();
     this.#document = undefined;
     const parsed = text === undefined ? 'too-large' : parseYaml(text);
     if (typeof parsed === 'string') sink.skip(parsed);
-    else if (parsed.value !== null) unwrap(parsed.value, sink, this.#origin);
+    else if (parsed.value !== null) unwrap(parsed.value, sink, this.origin);
   }
 }

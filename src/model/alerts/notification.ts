@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { Incident, Severity } from '../incident.js';
-
-const Time = z.iso.datetime();
+import { isoTime } from '../../base/time.js';
+import { Incident, Severity, Time } from '../incident.js';
 
 export const NotificationType = z.enum([
   'incident.opened',
@@ -45,3 +44,20 @@ export type SendResult =
   | { outcome: 'delivered' }
   | { outcome: 'refused'; reason: string }
   | { outcome: 'failed'; reason: string; retryAfter?: number };
+
+export function toNotification(
+  type: NotificationType,
+  now: number,
+  alert: Notification['alert'],
+  incidents: Incident[] = [],
+): Notification {
+  const listed = incidents.slice(0, MAX_LISTED_INCIDENTS);
+  return {
+    version: 1,
+    type,
+    timestamp: isoTime(now),
+    alert,
+    incidents: listed,
+    omitted: incidents.length - listed.length,
+  };
+}

@@ -1,13 +1,10 @@
 import { formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../../base/numbers.js';
 import { describeObject } from '../../kubernetes/identity.js';
-import { groupIncidents } from '../../model/group.js';
-import type { Incident } from '../../model/incident.js';
+import { type Group, groupIncidents } from '../../model/group.js';
 import type { Report } from '../../model/report.js';
 import { examinedNothing } from '../examined.js';
 import { bugReport } from './bug-report.js';
 import { blocks, codeBlock, codeSpan, escapeMarkdown, section, table } from './syntax.js';
-
-type Group = [Incident, ...Incident[]];
 
 function scope({ stats, incidents, hidden }: Report, groups: Group[]): string {
   const skipped = Object.values(stats?.skipped ?? {}).reduce((total, count) => total + count, 0);

@@ -3,14 +3,12 @@ import { formatBytes, formatCount, formatMoney, formatShare, formatTime, plural,
 import { formatDuration, SECOND } from '../../base/time.js';
 import { describeObject } from '../../kubernetes/identity.js';
 import { recount } from '../../model/effects.js';
+import type { Group } from '../../model/group.js';
 import type { Effect, Incident } from '../../model/incident.js';
 import type { Bill } from '../../model/report.js';
 import { actorRows, fieldRows, fixLines, verdict } from './diagnosis.js';
 import { type Layout, spaced, widest } from './layout.js';
 import { activityLine, turnLines } from './timeline.js';
-
-/** Worst first. The first incident speaks for the group. */
-export type Group = readonly [Incident, ...Incident[]];
 
 export type GroupBill = Bill['groups'][number];
 

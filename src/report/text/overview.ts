@@ -1,10 +1,11 @@
 import { formatCount, formatShare, formatTime, plural } from '../../base/numbers.js';
 import { formatDuration, SECOND } from '../../base/time.js';
 import { shortNameOf } from '../../controllers/resources.js';
+import type { Group } from '../../model/group.js';
 import { type Incident, Severity } from '../../model/incident.js';
 import type { BillLine } from '../../model/report.js';
 import { paintSeverity } from './diagnosis.js';
-import { type Group, objectNames } from './group.js';
+import { objectNames } from './group.js';
 import { type Column, type Layout, shorten, widest } from './layout.js';
 
 const MIN_RESOURCE_WIDTH = 12;

@@ -1,6 +1,6 @@
 import { UsageError } from '../../base/errors.js';
 import { MINUTE } from '../../base/time.js';
-import { decodeMessage } from '../../ingest/formats/message.js';
+import { decodeMessage } from '../../ingest/formats/decoder.js';
 import type { BatchSource } from '../batch.js';
 import { EksAuditLog, type TimeRange } from './audit-log.js';
 import type { EksCluster } from './settings.js';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { formatBytes, formatCount, formatTime, plural } from '../../base/numbers.js';
 import { formatDuration, SECOND } from '../../base/time.js';
-import type { SourceState, SourceStatus } from '../../store/sources.js';
+import type { SourceState, SourceStatus } from '../../model/source-status.js';
 import { Notice } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { dateOrderOf, parseDate, readTime } from '../../../src/ingest/formats/dates.js';
-import { decodeMessage } from '../../../src/ingest/formats/message.js';
+import { decodeMessage } from '../../../src/ingest/formats/decoder.js';
 import { Intake } from '../../../src/ingest/intake.js';
 import { aksRow, csv, decode, EXPORTS, fight, gkeEntry, NAMED_EXPORTS } from '../../support/exports.js';
 import { jsonLines } from '../../support/log.js';

@@ -7,16 +7,13 @@ export function columnKey(name: string): string {
 
 /** Reads an object's members whichever way an exporter or a spreadsheet has spelled their names. */
 export class Row {
-  readonly #value: JsonObject;
   #cells: Map<string, Json | undefined> | undefined;
 
-  constructor(value: JsonObject) {
-    this.#value = value;
-  }
+  constructor(private readonly value: JsonObject) {}
 
   /** The first of these columns that is filled. The `az` CLI prints null as `None`. */
   get(...keys: string[]): Json | undefined {
-    this.#cells ??= new Map(Object.entries(this.#value).map(([name, cell]) => [columnKey(name), cell]));
+    this.#cells ??= new Map(Object.entries(this.value).map(([name, cell]) => [columnKey(name), cell]));
     for (const key of keys) {
       const cell = this.#cells.get(key);
       if (cell !== undefined && cell !== null && cell !== '' && cell !== 'None') return cell;
