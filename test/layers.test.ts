@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
+import { PROFILES } from '../src/controllers/index.js';
 
 // A folder imports only from earlier rows, never from its own. docs/architecture.md says what each is for.
 const LAYERS = [
@@ -39,4 +40,16 @@ test('the layers are what src/ holds', () => {
 test('a folder imports only from earlier layers', () => {
   expect(IMPORTS).toContainEqual({ from: 'detect/engine.ts', to: 'model/write.js' });
   expect(IMPORTS.filter(({ from, to }) => rowOf(to) >= rowOf(from))).toEqual([]);
+});
+
+test('detection and kubernetes/ name no product', () => {
+  const ids = PROFILES.map(({ id }) => id).filter((id) => id !== 'kubernetes' && id !== 'kubectl');
+  const product = new RegExp(`\\b(argo|kustomiz|fluxcd|cainjector|admissionsenforcer)|\\b(${ids.join('|')})\\b`, 'i');
+  const naming = SOURCES.filter(({ text }) => product.test(text)).map(({ file }) => file);
+  expect(naming).toContain('controllers/profiles/argocd.ts');
+  expect(naming.filter((file) => /^(detect|kubernetes)\//.test(file))).toEqual([]);
+});
+
+test('other folders reach a profile only through the registry', () => {
+  expect(IMPORTS.filter(({ to }) => to.startsWith('controllers/profiles/'))).toEqual([]);
 });
