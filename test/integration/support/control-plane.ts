@@ -38,9 +38,11 @@ const WRITES_WITH_BODIES = [
   { level: 'RequestResponse' },
 ];
 
+export const installControlPlane = (): Promise<string> => programFolder('kubernetes', PROGRAMS, PACKAGES);
+
 /** Starts a real etcd and kube-apiserver on free loopback ports, and resolves once they answer. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  const bin = await programFolder('kubernetes', PROGRAMS, PACKAGES);
+  const bin = await installControlPlane();
   const folder = mkdtempSync(join(tmpdir(), 'kubeflap-control-plane-'));
   const port = await freePort();
   writeSettings(folder, port, options.auditRules ?? WRITES_WITH_BODIES);

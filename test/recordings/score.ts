@@ -1,0 +1,50 @@
+import { describeObject } from '../../src/kubernetes/identity.js';
+import type { Label } from './labels.js';
+import type { Policy } from './policies.js';
+
+const sorted = (items: string[]) => [...new Set(items)].sort().join(', ');
+
+/** How an incident departs from its label. Without bodies only the parties can be known. */
+function mistakes(incident, label: Label, hasBodies: boolean): string[] {
+  const { kind, cause, confidence, status, actors, fields } = incident;
+  const managers = actors.map(({ manager }) => manager);
+  const owners = actors.flatMap(({ owner }) => (owner ? `${owner.tool}/${owner.name}` : []));
+  const paths = fields.map(({ path }) => path);
+  const checks = hasBodies
+    ? {
+        [`kind ${kind}`]: label.kinds.includes(kind),
+        [`cause ${cause}`]: label.cause === undefined || cause === label.cause,
+        [`parties ${sorted(managers)}`]: sorted(managers) === sorted(label.managers),
+        [`owners ${sorted(owners)}`]: !label.owners || sorted(owners) === sorted(label.owners),
+        [`fields ${paths}`]:
+          !label.field || paths.some((path) => ['.', '['].some((next) => `${path}.`.startsWith(label.field + next))),
+        [`status ${status}`]: status === (label.ended ? 'resolved' : 'open'),
+        'a name is missing': (label.mentions ?? []).every((text) => JSON.stringify(incident).includes(text)),
+      }
+    : {
+        [`parties ${sorted(managers)}`]: label.managers.every((manager) => managers.includes(manager)),
+        'it claims proof': kind !== 'ping-pong' || confidence === 'suspected',
+      };
+  return Object.keys(checks).filter((mistake) => !checks[mistake]);
+}
+
+export const nameOf = (object) => describeObject({ ...object, cluster: '' });
+
+/** How many fights the policy lets one decide, and every way in which the incidents are wrong. */
+export function score(incidents, labels: Label[], { showsBodies, hides }: Policy) {
+  const alarms = incidents.filter(({ severity }) => severity !== 'info');
+  const on = ({ object }: Label) => alarms.filter((incident) => nameOf(incident.object) === nameOf(object));
+  const isDecidable = (label: Label) => (showsBodies(label) || !label.needsBodies) && !hides.includes(label.kinds?.[0]);
+  const fights = labels.filter((label) => label.verdict === 'incident' && isDecidable(label));
+  const wrong = fights.flatMap((label) => {
+    const found = on(label);
+    const faults = found.length === 1 ? mistakes(found[0], label, showsBodies(label)) : [`${found.length} incidents`];
+    return faults.map((fault) => `${nameOf(label.object)}: ${fault}`);
+  });
+  const expected = labels.filter((label) => label.verdict === 'incident' || !isDecidable(label)).flatMap(on);
+  const falseAlarms = alarms.filter((incident) => !expected.includes(incident));
+  return {
+    fights: fights.length,
+    faults: [...wrong, ...falseAlarms.map(({ object, kind }) => `${nameOf(object)}: a false ${kind}`)],
+  };
+}
