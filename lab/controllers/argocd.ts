@@ -1,7 +1,7 @@
 // The real application controller and repository server, with Redis and a Git daemon.
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, run } from '../../test/integration/support/processes.js';
+import { freePort, run, waitUntil } from '../../test/integration/support/processes.js';
 import type { Cluster, Controller } from '../cluster.js';
 import { type Manifest, manifest } from '../manifests.js';
 import { binaryOf, MODULES, redisFolder, sourceOf } from '../programs.js';
@@ -22,7 +22,7 @@ export interface ArgoCd extends Deployer, Controller {
 export async function installArgoCd(cluster: Cluster): Promise<void> {
   await cluster.namespace(NAMESPACE);
   await cluster.install(sourceOf(MODULES.argocd, 'manifests/core-install.yaml'), NAMESPACE);
-  await cluster.plane.kubectl(['wait', '--for=condition=Established', 'crd/appprojects.argoproj.io']);
+  await waitUntil('its CRDs are served', () => cluster.plane.kubectl(['get', 'appprojects', '-o', 'json']));
   const everything = {
     sourceRepos: ['*'],
     destinations: [{ server: '*', namespace: '*' }],

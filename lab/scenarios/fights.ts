@@ -212,7 +212,8 @@ export const renderedTwice: Scenario = async (cluster, tool, name) => {
   return {
     label: {
       kinds: ['duplicate-resource'],
-      managers: [tool.manager],
+      // It writes its own Applications under another name than what it deploys.
+      managers: ['argocd-application-controller'],
       mentions: [`${name}/settings`],
       needsBodies: true,
     },

@@ -5,7 +5,7 @@ import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
 import { areOneProcess, partiesOf } from '../parties.js';
-import { appended, fillsWindow, gaps, latestRun, median, mergeByTime, setBounded, share } from '../series.js';
+import { appended, count, fillsWindow, gaps, latestRun, median, mergeByTime, setBounded, share } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { STEP_LIST } from '../state/records.js';
 import type { Step, Writer } from '../step.js';
@@ -18,6 +18,7 @@ const WRITERS = 8;
 const EXTRA_ROUNDS = 1;
 const SHORTEST_RUN = 8;
 const STEADY_SHARE = 0.75;
+const PASS_SHARE_OF_ROUND = 0.05;
 const QUICK_ROUND = 5 * MINUTE;
 
 /** Each controller's latest writes, apart for the object and for its status: a status write answers any change. */
@@ -121,7 +122,15 @@ function takeTurns(turns: Turn[], { settings }: Context): boolean {
   const rounds = timesOf(latest.party, takeovers);
   if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS)) return false;
   if (!keepsTime(rounds)) return false;
-  return takeovers.length >= STEADY_SHARE * (turns.length - 1) || isAnswered(turns, latest.party);
+  return takeovers.length >= STEADY_SHARE * countPasses(turns, median(gaps(rounds))) || isAnswered(turns, latest.party);
+}
+
+/** The turns after the first. One pass of a controller may take several writes, such as a clean-up and an apply. */
+function countPasses(turns: readonly Turn[], period: number): number {
+  return count(turns, ({ party, time }, i) => {
+    const previous = turns[i - 1];
+    return previous !== undefined && (previous.party !== party || time - previous.time > period * PASS_SHARE_OF_ROUND);
+  });
 }
 
 /** Releases, each answered by a controller, come at odd times. A slow fight keeps an interval, or backs off. */

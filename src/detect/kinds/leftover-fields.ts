@@ -1,5 +1,5 @@
 import { globMatcher } from '../../base/glob.js';
-import { SECOND } from '../../base/time.js';
+import { MINUTE, SECOND } from '../../base/time.js';
 import { fieldsLeftBy, type Leftovers } from '../../controllers/leftovers.js';
 import { hasTrait } from '../../controllers/recognise.js';
 import { isServiceAccount } from '../../kubernetes/actor.js';
@@ -118,6 +118,7 @@ function findLeftovers(
   const declared = declaredBy(context);
   if (!declared || (hasTrait(step.writer.manager, 'live') && !hasTrait(step.writer.manager, 'applies')))
     return undefined;
+  if (isRehearsal(ownership, tenancy, step)) return undefined;
   const candidates = ownership.entries.filter((entry) => hasDeparted(entry, ownership, tenancy, context));
   if (candidates.length === 0) return undefined;
   const remaining = ownership.entries.filter((entry) => !candidates.includes(entry));
@@ -173,6 +174,15 @@ function findLeftovers(
       ),
     },
   };
+}
+
+/**
+ * An applier's first dry run, of an apply that would change the object. It may yet clean up after earlier managers
+ * before it applies, so the result of that apply is what counts.
+ */
+function isRehearsal({ entries }: Ownership, { managers }: Tenancy, { outcome, writer, time }: Step): boolean {
+  if (outcome !== 'dry-run' || managers.get(writer.manager)?.times.length !== 1) return false;
+  return entries.some((entry) => entry.manager === writer.manager && (entry.time ?? 0) > time - MINUTE);
 }
 
 /** It wrote before the applier first did, has not since, and is no known controller. */
