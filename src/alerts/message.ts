@@ -86,7 +86,7 @@ export function withoutFixSteps(message: Message): Message {
   return { ...message, fix: message.fix[0] ? [message.fix[0], pointer] : [] };
 }
 
-function fixPassages({ title, steps }: Fix, forGroup: boolean): Passage[] {
+function fixPassages({ title, steps, basis }: Fix, forGroup: boolean): Passage[] {
   return [
     { text: clip(`Fix${forGroup ? ', shown for the first object' : ''}: ${title}`, 400) },
     ...steps.flatMap(({ text, code, caution }, index) => [
@@ -94,6 +94,7 @@ function fixPassages({ title, steps }: Fix, forGroup: boolean): Passage[] {
       ...(code ? [{ text: safeLines(code.text), code: true }] : []),
       ...(caution ? [{ text: safeText(`Caution: ${caution}`) }] : []),
     ]),
+    ...(basis ? [{ text: safeText(basis) }] : []),
   ];
 }
 

@@ -185,10 +185,11 @@ function absorb(episode: Episode, object: TrackedObject, finding: Finding): void
   for (const field of finding.fields) mergeField(episode.fields, field);
   dropTimestamps(episode.fields);
   episode.proven ||= finding.proven;
-  // A webhook may touch only one side's writes.
-  const { webhook } = episode.details;
+  // These show in only one side's writes.
+  const { webhook, isDeclared } = episode.details;
   episode.details = finding.details;
   if (webhook) episode.details.webhook ??= webhook;
+  if (isDeclared) episode.details.isDeclared = true;
   episode.body = object.view.partial ? episode.body : (object.view.body ?? episode.body);
   episode.lastSeen = (finding.steps.at(-1) as Step).time;
   episode.periods = finding.periods.slice(-RECENT_PERIODS);

@@ -7,7 +7,10 @@ import type { Codec } from './state/codec.js';
 import type { Step, Writer } from './step.js';
 
 /** What only some kinds know. */
-export type Details = Pick<Situation, 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children'> & {
+export type Details = Pick<
+  Situation,
+  'isDeclared' | 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children'
+> & {
   /** Only the last finding's notes are ever read, so a detector may put off writing them. */
   notes?: string[] | (() => string[]);
   /** Most of the writes stored nothing. */

@@ -13,6 +13,7 @@ export interface Explanation {
   fixes: Fix[];
 }
 
+const UNTRIED = 'Not tried: from the documentation alone.';
 const KNOWN_BUGS = PROFILES.flatMap(({ knownBugs = [] }) => knownBugs);
 
 /** What happens and why, in two sentences, and the ways to end it, best first. */
@@ -30,6 +31,6 @@ export function explain(situation: Situation): Explanation {
     ...(specific.length > 0 ? specific : kind.fixes(scene)),
   ];
   // Two parties with one tool can arrive at the same fix.
-  const distinct = new Map(fixes.map((fix) => [JSON.stringify(fix), fix]));
+  const distinct = new Map(fixes.map((fix) => [JSON.stringify(fix), { ...fix, basis: fix.basis ?? UNTRIED }]));
   return { summary: `${kind.what(scene)} ${why}`, fixes: [...distinct.values()] };
 }

@@ -25,7 +25,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
   const cause = findCause(episode, object);
   const confidence = episode.proven ? 'proven' : 'suspected';
   const fields = [...episode.fields.values()].slice(0, LISTED_FIELDS);
-  const { webhook, rejection, departed, duplicates, children } = details;
+  const { isDeclared, webhook, rejection, departed, duplicates, children } = details;
   const { summary, fixes } = explain({
     kind,
     cause,
@@ -34,6 +34,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     parties: parties.map((party) => withHabits(party, fields[0])),
     fields: fields.map(({ path }) => path),
     body: episode.body,
+    isDeclared,
     webhook,
     rejection,
     departed,

@@ -12,6 +12,16 @@ const KEYS_BY_LIST = new Map<string, string[]>([
   ['taints', ['key']],
 ]);
 
+// The lists of workloads, Services and webhook configurations whose schema gives them a merge key.
+const MERGING_GROUPS = ['', 'apps', 'batch', 'admissionregistration.k8s.io'];
+const MERGED_LISTS =
+  /^((init|ephemeral)C|c)ontainers$|^(env|ports|volumes|volumeMounts|volumeDevices|imagePullSecrets|webhooks)$/;
+
+/** Whether an apply merges the list item by item. Any other it may replace whole, as in most custom resources. */
+export function isMergedByKey(group: string, listName: string): boolean {
+  return MERGING_GROUPS.includes(group) && MERGED_LISTS.test(listName);
+}
+
 // Up to this length, searching the list is quicker than filling a set.
 const SHORT_LIST = 12;
 

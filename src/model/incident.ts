@@ -66,6 +66,7 @@ export type FixStep = z.infer<typeof FixStep>;
 export const Fix = z.object({
   title: z.string(),
   steps: z.array(FixStep).describe('To be followed in order.'),
+  basis: z.string().optional().describe('What it was tried on, or that it was not. Older stored incidents lack it.'),
 });
 export type Fix = z.infer<typeof Fix>;
 

@@ -54,6 +54,8 @@ export interface Situation {
   fields: FieldPath[];
   /** The object as last seen, with secret values redacted. It has `kind` and `apiVersion`. */
   body?: JsonObject;
+  /** A server-side apply was seen to give the first field a value other than null. */
+  isDeclared?: true;
   webhook?: Mutation;
   rejection?: Rejection;
   departed?: DepartedManager[];

@@ -1,5 +1,6 @@
 import { resourceOfKind } from '../../kubernetes/identity.js';
 import { textAt } from '../../kubernetes/json.js';
+import { isMergedByKey } from '../../kubernetes/list-keys.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import type { Party, Situation } from '../../model/situation.js';
@@ -34,6 +35,13 @@ export function isUnknown({ manager, username, userAgent }: Party): boolean {
 /** False where a list item on the way is known only by a redacted key. */
 export function isPrintable(path: FieldPath): boolean {
   return path.every((segment) => typeof segment === 'string' || !parseSealed(segment.value));
+}
+
+/** Whether a field lies inside a list that an apply may replace whole. */
+export function isInWholeList({ object, fields }: Situation): boolean {
+  return fields.some((path) =>
+    path.some((segment, i) => typeof segment !== 'string' && !isMergedByKey(object.group, String(path[i - 1]))),
+  );
 }
 
 export function firstParty(scene: Scene): NamedParty {

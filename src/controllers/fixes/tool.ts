@@ -3,11 +3,17 @@ import type { DepartedManager } from '../../model/situation.js';
 import type { Code } from './code/snippet.js';
 import type { NamedParty, Scene } from './scene.js';
 
+/** The fixes that are the same for every applier. */
+type Remedy =
+  'omit' | 'agree' | 'omit-rules' | 'hand-over' | 'remove-leftovers' | 'keep-leftovers' | 'one-owner' | 'merge-copies';
+
 /** A tool that applies manifests which the user can edit. It offers whichever of these it has. */
 export interface Applier {
   role: 'applier';
   /** What the user edits, as it reads after "in" or "from". */
   source(party: NamedParty): string;
+  /** The remedies that the lab or an integration test has followed with it, and a fix's `basis` for them. */
+  tried?: { basis: string; remedies: Remedy[] };
   /** Unless it applies server-side, it patches from a release or state of its own, not the last-applied annotation. */
   keepsOwnRecord?: true;
   /** Stops it from applying, and starts it again. Absent for a tool that runs only when someone runs it. */
@@ -42,6 +48,10 @@ export interface Writer {
 }
 
 export type Tool = Applier | Writer;
+
+export function basisOf(tool: Applier | undefined, remedy: Remedy): string | undefined {
+  return tool?.tried?.remedies.includes(remedy) ? tool.tried.basis : undefined;
+}
 
 /** A replace clears every field that the manifest omits, so omitting one helps only once the tool applies. */
 export function stopReplacing({ mode, username }: NamedParty, tool: Applier): FixStep[] {

@@ -12,6 +12,7 @@ interface KnownBug {
   affected: string;
   symptom: string;
   fixedIn: string;
+  basis?: string;
   showVersion(party: NamedParty): Code;
 }
 
@@ -34,9 +35,10 @@ export function upgradeFor(bug: KnownBug): (scene: Scene) => Fix[] {
         { text: `${known} The log does not show the version, so check it:`, code: bug.showVersion(party) },
         { text: `If it is one of those, upgrade ${upgrade}.` },
       ];
-      return [{ title: `On ${bug.affected}: upgrade`, steps }];
+      return [{ title: `On ${bug.affected}: upgrade`, steps, basis: bug.basis }];
     }
     if (!bug.versions.includes(version)) return [];
-    return [{ title: `Upgrade ${upgrade}`, steps: [{ text: `${known} The log shows ${party.manager} ${version}.` }] }];
+    const steps = [{ text: `${known} The log shows ${party.manager} ${version}.` }];
+    return [{ title: `Upgrade ${upgrade}`, steps, basis: bug.basis }];
   };
 }

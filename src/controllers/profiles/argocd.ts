@@ -5,13 +5,15 @@ import { annotation, type FieldPath, INSTANCE_LABEL, label, toPointer, valueAt }
 import type { Fix } from '../../model/incident.js';
 import { entersList, jqPath } from '../fixes/code/paths.js';
 import { annotations, command, kubectl, type Target, yaml } from '../fixes/code/snippet.js';
-import { kindOf, type NamedParty, othersThan, type Scene } from '../fixes/scene.js';
+import { isInWholeList, kindOf, type NamedParty, othersThan, type Scene } from '../fixes/scene.js';
 import type { Applier } from '../fixes/tool.js';
 import type { ControllerProfile } from '../profile.js';
 
 const APPLICATIONS = { group: 'argoproj.io', resource: 'applications' };
 const OWNER_MARKS = [annotation('argocd.argoproj.io/tracking-id'), label('argocd.argoproj.io/instance')] as const;
 const SKIP_RECONCILE = 'argocd.argoproj.io/skip-reconcile';
+const RESPECT = 'RespectIgnoreDifferences=true';
+const TRIED = 'Tried on Argo CD 3.2.0.';
 const REPEATED = /^Resource [^/\s]*\/([^/\s]+)\/([^/\s]*)\/(\S+) appeared \d+ times/;
 
 /** Argo CD once tracked objects by the instance label, which ordinary charts set too. */
@@ -52,17 +54,32 @@ function ignoredParts(scene: Scene, party: NamedParty): object | undefined {
   return rivals.size > 0 && !rivals.has(party.manager) ? { managedFieldsManagers: [...rivals] } : undefined;
 }
 
+/** RespectIgnoreDifferences copies the live field into each sync, and with it the whole of a list that has no merge key. */
+function canRespect(scene: Scene): boolean {
+  const hasNoLists = scene.object.group === '' && /^(configmaps|secrets)$/.test(scene.object.resource);
+  return scene.fields.length > 0 ? !isInWholeList(scene) : hasNoLists;
+}
+
 function ignore(scene: Scene, party: NamedParty): Fix[] {
   const parts = ignoredParts(scene, party);
   if (!parts) return [];
   const { group, namespace, name } = scene.object;
   const rule = { ...(group && { group }), kind: kindOf(scene) ?? '*', name, ...(namespace && { namespace }), ...parts };
-  const step = {
-    text: `Add to ${theApplication(party)}, keeping what the two lists already hold:`,
-    code: yaml({ spec: { ignoreDifferences: [rule], syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] } } }),
-    caution: 'Changes in Git to what is ignored are no longer synced. Needs Argo CD 2.3.',
-  };
-  return [{ title: 'Have Argo CD ignore the field', steps: [step] }];
+  const version = scene.fields.some(entersList) ? '2.10.6: earlier ones stop syncing the whole list' : '2.3';
+  const step = canRespect(scene)
+    ? {
+        text: `Add to ${theApplication(party)}, keeping what the two lists already hold:`,
+        code: yaml({ spec: { ignoreDifferences: [rule], syncPolicy: { syncOptions: [RESPECT] } } }),
+        caution: `Changes in Git to what is ignored are no longer synced. The sync option also applies to the Application's other ignore rules: if one points into a list of a custom resource, leave the option out, or that whole list stops being synced. Needs Argo CD ${version}.`,
+      }
+    : {
+        text: `Add to ${theApplication(party)}, keeping the rules that it already has:`,
+        code: yaml({ spec: { ignoreDifferences: [rule] } }),
+        caution: `Do not use this if the Application has ${RESPECT}, and do not add that option: a list that holds the field would stop being synced altogether. Without it, each sync from Git overwrites the field once.`,
+      };
+  return [
+    { title: 'Have Argo CD ignore the field', steps: [step], basis: scene.fields.length > 0 ? TRIED : undefined },
+  ];
 }
 
 function acceptWebhooks(party: NamedParty): Fix[] {
@@ -97,6 +114,7 @@ function stopPruning(creator: NamedParty, party: NamedParty): Fix[] {
 const tool: Applier = {
   role: 'applier',
   source: (party) => (party.owner ? `the manifests of ${theApplication(party)}` : "the Application's manifests"),
+  tried: { basis: TRIED, remedies: ['omit', 'agree', 'omit-rules', 'hand-over', 'one-owner', 'merge-copies'] },
   pause(party) {
     const application = applicationOf(party);
     if (!application) {

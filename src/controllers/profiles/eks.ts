@@ -4,10 +4,16 @@ import type { Writer } from '../fixes/tool.js';
 import type { ControllerProfile } from '../profile.js';
 
 // The log has the cluster's name only in lower case, and the add-on's not at all.
-const aws = (verb: string, rest: string): Code => ({
-  language: 'text',
-  text: `aws eks ${verb} --cluster-name CLUSTER --addon-name ADDON ${rest}`,
-});
+const aws = (verb: string, rest: string): string => `aws eks ${verb} --cluster-name CLUSTER --addon-name ADDON ${rest}`;
+const read = (query: string): string => aws('describe-addon', `--output text --query "${query}"`);
+const toFillIn = (text: string): Code => ({ language: 'text', text });
+
+// An update that does not name the add-on's IAM role takes it away. It is one command, so that a failed look-up stops it.
+const UPDATE = [
+  `role=$(${read("addon.serviceAccountRoleArn || ''")}) &&`,
+  aws('update-addon', '--configuration-values file://addon-values \\'),
+  `  --resolve-conflicts PRESERVE $\{role:+"--service-account-role-arn=$role"}`,
+].join('\n');
 
 const tool: Writer = {
   role: 'platform',
@@ -16,14 +22,21 @@ const tool: Writer = {
       title: "Put your setting in the EKS add-on's configuration",
       steps: [
         {
-          text: 'Save its present configuration:',
-          code: aws('describe-addon', '--query addon.configurationValues --output text > values'),
+          text: "Save its present configuration. For CLUSTER and ADDON put the cluster's name and the one from aws eks list-addons:",
+          code: toFillIn(`${read("addon.configurationValues || '{}'")} > addon-values`),
+          caution: 'If Terraform, eksctl or CloudFormation manages the add-on, add the setting there instead.',
         },
         {
-          text: `Add your setting for ${allFields(fields)} to that file, stop making it elsewhere, and pass the file back:`,
-          code: aws('update-addon', '--configuration-values file://values'),
-          caution: 'Only what describe-addon-configuration lists can be set. A file that says None was empty.',
+          text: `Add your setting for ${allFields(fields)} to the file addon-values.`,
+          caution: 'Only what aws eks describe-addon-configuration lists can be set.',
         },
+        {
+          text: "Pass the file back, together with the add-on's IAM role:",
+          code: toFillIn(UPDATE),
+          caution:
+            "Run it whole: an update without the role leaves the add-on with the node's. Its version and pod identity associations stay as they are, and its pods may restart.",
+        },
+        { text: 'Once the add-on is active again, stop making the setting elsewhere.' },
       ],
     },
     {
@@ -31,7 +44,7 @@ const tool: Writer = {
       steps: [
         {
           text: 'Remove it from EKS but keep its objects:',
-          code: aws('delete-addon', '--preserve'),
+          code: toFillIn(aws('delete-addon', '--preserve')),
           caution: 'Without --preserve its objects are deleted. Its upgrades are yours from then on.',
         },
       ],

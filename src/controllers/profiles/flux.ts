@@ -11,6 +11,8 @@ import { upgradeFor } from '../fixes/upgrade.js';
 import type { ControllerProfile } from '../profile.js';
 import { helm, helmTool } from './helm.js';
 
+const TRIED = 'Tried on Flux 2.9 (kustomize-controller 1.9.4).';
+
 type Unit = 'Kustomization' | 'HelmRelease';
 
 function describe(unit: Unit, { owner }: NamedParty): string {
@@ -83,17 +85,20 @@ const KEEP_EDITS: Fix = {
       code: { language: 'text', text: '--field-manager=flux-client-side-apply' },
     },
   ],
+  basis: TRIED,
 };
 
 const kustomization: Applier = {
   role: 'applier',
   source: (party) =>
     party.owner ? `the manifests of ${describe('Kustomization', party)}` : "the Kustomization's manifests",
+  tried: { basis: TRIED, remedies: ['omit', 'agree', 'omit-rules', 'hand-over', 'remove-leftovers'] },
   pause: (party) => pause('Kustomization', party),
   ignore(scene, party) {
     const rule = ignoreRule(scene);
     if (!rule) return [CREATE_ONLY];
-    return [ignoreFix('Kustomization', scene, party, { ignore: [rule] }, 'Needs Flux 2.9.'), CREATE_ONLY];
+    const caution = 'Changes in Git to what is ignored no longer arrive. Needs Flux 2.9.';
+    return [{ ...ignoreFix('Kustomization', scene, party, { ignore: [rule] }, caution), basis: TRIED }, CREATE_ONLY];
   },
   spare: {
     text: 'Annotate the object wherever it is defined, so that Flux does not prune it:',
@@ -127,8 +132,8 @@ const helmRelease: Applier = {
 const wipesAggregatedRules = upgradeFor({
   program: /^kustomize-controller\b/,
   versions: ['1.2.0', '1.2.1'],
-  // The bug adds `rules` to what Flux sends. A manifest that holds them is at fault in any version.
-  fits: ({ cause, kind }) => cause === 'aggregated-clusterrole' && kind !== 'will-fight',
+  // The bug adds `rules: null` to what Flux sends. A manifest that holds rules is at fault in any version.
+  fits: ({ cause, kind, isDeclared }) => cause === 'aggregated-clusterrole' && kind !== 'will-fight' && !isDeclared,
   affected: 'Flux 2.2.0 to 2.2.2',
   symptom: 'wipe aggregated rules even when the manifest omits them',
   fixedIn: 'Flux 2.2.3 (kustomize-controller 1.2.2)',

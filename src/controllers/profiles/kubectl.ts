@@ -6,6 +6,10 @@ import type { ControllerProfile } from '../profile.js';
 export const kubectlApply: Applier = {
   role: 'applier',
   source: ({ username }) => (username ? `the manifests that ${username} applies` : 'the manifest'),
+  tried: {
+    basis: 'Tried on kubectl 1.34.',
+    remedies: ['omit-rules', 'hand-over', 'remove-leftovers', 'keep-leftovers'],
+  },
   stopReplacing: { text: 'Use kubectl apply instead of kubectl replace, which clears what the manifest omits.' },
   force: { text: 'Add --force-conflicts to kubectl apply --server-side.' },
 };

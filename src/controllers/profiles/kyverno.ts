@@ -14,6 +14,7 @@ const shufflesOperations = upgradeFor({
   affected: 'Kyverno 1.12.0 and 1.12.1',
   symptom: "shuffle their webhooks' operations on every pass",
   fixedIn: 'Kyverno 1.12.2 (chart 3.2.3)',
+  basis: 'Tried on Kyverno 1.12.1, upgraded to 1.13.4.',
   showVersion: (party) =>
     command('kubectl get deployments', [], { '-n': serviceAccountOf(party)?.namespace, '-o': 'wide' }),
 });

@@ -7,36 +7,46 @@ import type { Scene } from '../fixes/scene.js';
 import type { Applier } from '../fixes/tool.js';
 import type { ControllerProfile } from '../profile.js';
 
-// In the provider's typed resources these are maps, with keys as they are. Other nesting is a list of blocks.
-const MAPS = /^(annotations|labels|data|binaryData|nodeSelector|matchLabels|limits|requests)$/;
-// A repeated block is named in the singular.
-const BLOCKS = /^(containers|initContainers|ports|volumes|volumeMounts|rules|webhooks|subjects|tolerations)$/;
+const TRIED = 'Tried on OpenTofu 1.11 with the Kubernetes provider 3.1.0.';
+
+// No rule leads from a field to its attribute in the provider's typed resources: a map may be a block, and a list may
+// be named in either number. So an attribute is printed only for these, which a test holds to the provider's schema.
+const POD = 'spec/template/spec';
+const CONTAINER = `${POD}/(containers|initContainers)/\\d+`;
+const MAP = new RegExp(
+  `^(data|binaryData|(spec/template/)?metadata/(labels|annotations)|${POD}/nodeSelector|${CONTAINER}/resources/(limits|requests))$`,
+);
+const VALUE = new RegExp(
+  `^(rules|spec/(replicas|minReadySeconds)|${POD}/tolerations|${CONTAINER}/(image|args|env/\\d+/value)|webhooks/\\d+/clientConfig/caBundle)$`,
+);
+const SINGULAR = /^(containers|initContainers|rules|webhooks|tolerations)$/;
 
 function typedAttribute(steps: readonly Step[]): string | undefined {
-  let text = '';
-  for (const [i, step] of steps.entries()) {
-    const parent = steps[i - 1];
-    if (typeof step === 'number') {
-      text += `[${step}]`;
-    } else if (typeof parent === 'string' && MAPS.test(parent)) {
-      text += `[${hclString(step)}]`;
-    } else if (/^[a-z]\w*$/i.test(step)) {
-      const name = (BLOCKS.test(step) ? step.slice(0, -1) : step).replace(/([a-z\d])([A-Z])/g, '$1_$2').toLowerCase();
-      text += `${typeof parent === 'string' ? '[0]' : ''}${i > 0 ? '.' : ''}${name}`;
-    } else {
-      return undefined;
-    }
-  }
-  return text;
+  const parent = steps.slice(0, -1);
+  if (MAP.test(parent.join('/'))) return `${nestedBlocks(parent)}[${hclString(String(steps.at(-1)))}]`;
+  return VALUE.test(steps.join('/')) ? nestedBlocks(steps) : undefined;
 }
 
-function ignoreChanges(paths: Step[][]): FixStep | undefined {
+function nestedBlocks(steps: readonly Step[]): string {
+  const parts = steps.map((step, i) => {
+    if (typeof step === 'number') return `[${step}]`;
+    const name = (SINGULAR.test(step) ? step.slice(0, -1) : step).replace(/[A-Z]/g, '_$&').toLowerCase();
+    return `${typeof steps[i - 1] === 'string' ? '[0]' : ''}${i > 0 ? '.' : ''}${name}`;
+  });
+  return parts.join('');
+}
+
+function ignoreChanges(paths: Step[][]): FixStep {
   const attributes = paths.map(typedAttribute);
-  if (attributes.includes(undefined)) return undefined;
+  if (attributes.includes(undefined)) {
+    return {
+      text: 'Add the attribute that the plan shows as changing to ignore_changes, in the lifecycle block of that resource.',
+    };
+  }
   return {
-    text: 'Add to the resource, keeping what it ignores already:',
+    text: 'Add to that resource, keeping what it ignores already:',
     code: { language: 'hcl', text: `lifecycle {\n  ignore_changes = [${attributes.join(', ')}]\n}` },
-    caution: 'The attribute name is derived from the field; terraform validate confirms it.',
+    caution: 'Changes in the configuration to what is ignored are no longer applied.',
   };
 }
 
@@ -47,9 +57,10 @@ function computedFields(paths: Step[][]): FixStep {
     ...paths.map((path) => dottedPath(path, hclString)),
   ]);
   return {
-    text: 'Add to the kubernetes_manifest resource, keeping any computed fields it has:',
+    text: 'If it is a kubernetes_manifest, add this, keeping any computed fields it has:',
     code: { language: 'hcl', text: `computed_fields = [${[...fields].map(hclString).join(', ')}]` },
-    caution: 'The first two are the defaults, which setting the list would otherwise drop.',
+    caution:
+      'The first two are the defaults, which setting the list would otherwise drop. A resource that only sets fields, such as kubernetes_labels or kubernetes_env, has no such list: take the field out of it instead.',
   };
 }
 
@@ -60,9 +71,13 @@ const tool: Applier = {
   ignore({ body, fields }: Scene, { manager }) {
     const paths = spellAll(fields, (path: FieldPath) => positionalPath(body, path));
     if (!paths) return [];
-    // `Terraform` is kubernetes_manifest's field manager and `HashiCorp` the typed resources'. Other providers differ.
+    // `HashiCorp` is the typed resources' field manager and `Terraform` that of the rest. Other providers differ.
     const step = manager === 'Terraform' ? computedFields(paths) : manager === 'HashiCorp' && ignoreChanges(paths);
-    return step ? [{ title: 'Have Terraform ignore the field', steps: [step] }] : [];
+    const find = {
+      text: 'Find the resource that Terraform wants to change for this object:',
+      code: command('terraform plan'),
+    };
+    return step ? [{ title: 'Have Terraform ignore the field', steps: [find, step], basis: step.code && TRIED }] : [];
   },
   spare: { text: 'If Terraform gives the object up, run terraform state rm on it, so that it is not destroyed.' },
   diff: () => command('terraform plan'),

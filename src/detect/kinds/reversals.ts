@@ -1,5 +1,5 @@
 import { isControlPlane } from '../../kubernetes/actor.js';
-import { formatPath } from '../../kubernetes/path.js';
+import { formatPath, valueAt } from '../../kubernetes/path.js';
 import { moveOf, tellingOf } from '../change.js';
 import type { Context } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
@@ -121,6 +121,7 @@ function toFinding(fields: Contest[], { write }: Context): Finding {
   const isGuess = ({ step, after }: Move): boolean =>
     step.sight === 'request' && step.verb === 'update' && after === ABSENT;
   const isMutated = share(lead.moves, ({ step }) => step.mutated) >= 0.3;
+  const declared = write.mode === 'server-side-apply' ? valueAt(write.request, lead.path) : undefined;
   return {
     kind: lead.parties.length > 1 ? 'ping-pong' : 'flapping',
     proven: !lead.moves.some(isGuess),
@@ -129,6 +130,9 @@ function toFinding(fields: Contest[], { write }: Context): Finding {
     steps: stepsOf(lead.moves),
     periods: lead.periods,
     fields: fields.map(({ path, moves }) => ({ path, moves })),
-    details: { webhook: isMutated ? webhookOver(write, lead.path) : undefined },
+    details: {
+      isDeclared: declared === undefined || declared === null ? undefined : true,
+      webhook: isMutated ? webhookOver(write, lead.path) : undefined,
+    },
   };
 }

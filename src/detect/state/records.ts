@@ -52,7 +52,7 @@ const NOTES: Codec<Details['notes']> = { ...asIs(), save: (notes) => notes && no
 const DEPARTED = record<DepartedManager>(plain('manager', 'operation', 'index', 'paths'));
 
 const DETAILS = record<Details>({
-  ...plain('webhook', 'rejection', 'duplicates', 'noOps', 'objectBytes'),
+  ...plain('isDeclared', 'webhook', 'rejection', 'duplicates', 'noOps', 'objectBytes'),
   departed: ['departed', optional(listOf(DEPARTED))],
   children: ['children', optional(record(plain('resource', 'count')))],
   notes: ['notes', NOTES],

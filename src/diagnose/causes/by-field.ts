@@ -8,7 +8,7 @@ import {
   type NamedParty,
   type Scene,
 } from '../../controllers/fixes/scene.js';
-import { stopReplacing } from '../../controllers/fixes/tool.js';
+import { basisOf, stopReplacing } from '../../controllers/fixes/tool.js';
 import { hasTrait, isAutoscaler, isCommandLine } from '../../controllers/recognise.js';
 import type { Episode } from '../../detect/episode.js';
 import { builtInController } from '../../kubernetes/actor.js';
@@ -49,7 +49,11 @@ export const aggregatedClusterRole: CauseWording = {
       caution: party.mode === 'server-side-apply' ? undefined : 'A client-side apply empties the rules one last time.',
     };
     return [
-      { title: 'Leave rules out of the manifest', steps: [...stopReplacing(party, tool), step] },
+      {
+        title: 'Leave rules out of the manifest',
+        steps: [...stopReplacing(party, tool), step],
+        basis: basisOf(tool, 'omit-rules'),
+      },
       ...ignoreRules(scene, party, tool),
     ];
   },

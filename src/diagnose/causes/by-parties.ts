@@ -2,6 +2,7 @@ import { command } from '../../controllers/fixes/code/snippet.js';
 import { repair } from '../../controllers/fixes/operator.js';
 import { listOf } from '../../controllers/fixes/phrases.js';
 import { applierOf, appliersIn, firstParty, isForecast } from '../../controllers/fixes/scene.js';
+import { basisOf } from '../../controllers/fixes/tool.js';
 import { hasTrait } from '../../controllers/recognise.js';
 import { comesInPairs } from '../../detect/move.js';
 import { serviceAccountOf } from '../../kubernetes/actor.js';
@@ -56,7 +57,14 @@ export const sharedOwnership: CauseWording = {
     ];
     if (guards.some(({ code }) => code)) steps.push({ text: 'When all have synced, take the annotation off again.' });
     const unapplied = { text: 'If this manifest has never been applied, just drop or rename the object. Otherwise:' };
-    return [{ title: 'Give the object one owner', steps: isForecast(scene) ? [unapplied, ...steps] : steps }];
+    const [basis, ...others] = new Set(appliers.map(([, tool]) => basisOf(tool, 'one-owner')));
+    return [
+      {
+        title: 'Give the object one owner',
+        steps: isForecast(scene) ? [unapplied, ...steps] : steps,
+        basis: others.length > 0 ? undefined : basis,
+      },
+    ];
   },
 };
 

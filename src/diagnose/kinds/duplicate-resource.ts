@@ -1,4 +1,5 @@
-import { firstParty } from '../../controllers/fixes/scene.js';
+import { applierOf, firstParty } from '../../controllers/fixes/scene.js';
+import { basisOf } from '../../controllers/fixes/tool.js';
 import { warnerOfDuplicates } from '../../controllers/resources.js';
 import { findCopies, MERGE_COPIES } from '../remedies/remedies.js';
 import type { KindWording } from '../wording.js';
@@ -16,6 +17,6 @@ export const duplicateResource: KindWording = {
     'Depending on the tool, the last copy wins, each run applies them in turn, or the run fails.',
   fixes(scene) {
     const steps = scene.duplicates ? [findCopies(firstParty(scene)), MERGE_COPIES] : [MERGE_COPIES];
-    return [{ title: 'Define each object once', steps }];
+    return [{ title: 'Define each object once', steps, basis: basisOf(applierOf(firstParty(scene)), 'merge-copies') }];
   },
 };

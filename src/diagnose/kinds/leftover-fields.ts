@@ -3,6 +3,7 @@ import { removalPatch } from '../../controllers/fixes/code/removal.js';
 import { type Code, kubectl } from '../../controllers/fixes/code/snippet.js';
 import { allFields, listOf, mainField } from '../../controllers/fixes/phrases.js';
 import { applierOf, firstParty, isPrintable, type Scene } from '../../controllers/fixes/scene.js';
+import { basisOf } from '../../controllers/fixes/tool.js';
 import { type FieldPath, toPointer } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 import { touchesPodTemplate } from '../remedies/remedies.js';
@@ -40,7 +41,13 @@ function remove(scene: Scene, paths: FieldPath[]): Fix[] {
     code: patch(scene, fields),
     caution: cautions.filter(Boolean).join(' '),
   };
-  return [{ title: 'If it is not wanted, remove it', steps: [step] }];
+  return [
+    {
+      title: 'If it is not wanted, remove it',
+      steps: [step],
+      basis: basisOf(applierOf(firstParty(scene)), 'remove-leftovers'),
+    },
+  ];
 }
 
 function keep(scene: Scene, paths: FieldPath[]): Fix {
@@ -51,7 +58,7 @@ function keep(scene: Scene, paths: FieldPath[]): Fix {
     const text = `Drop the record of ${managersOf(scene)}, so that a later removal takes effect. No value changes:`;
     steps.push({ text, code: patch(scene, []), caution: STALE_POSITION });
   }
-  return { title: 'If it is wanted, declare it', steps };
+  return { title: 'If it is wanted, declare it', steps, basis: basisOf(applierOf(party), 'keep-leftovers') };
 }
 
 export const leftoverFields: KindWording = {

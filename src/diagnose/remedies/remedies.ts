@@ -1,18 +1,19 @@
 // Fixes that several kinds and causes share, each built for the tool of the party it addresses.
 import { command, kubectl, pipeline } from '../../controllers/fixes/code/snippet.js';
 import { repair } from '../../controllers/fixes/operator.js';
-import { allFields } from '../../controllers/fixes/phrases.js';
+import { allFields, namesOf } from '../../controllers/fixes/phrases.js';
 import {
   applierOf,
   appliersIn,
+  isInWholeList,
   type NamedParty,
   othersThan,
   partiesIn,
   type Scene,
   UNKNOWN_APPLIER,
 } from '../../controllers/fixes/scene.js';
-import { type Applier, stopReplacing } from '../../controllers/fixes/tool.js';
-import { formatPath, isWithin } from '../../kubernetes/path.js';
+import { type Applier, basisOf, stopReplacing } from '../../controllers/fixes/tool.js';
+import { formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
 import { handOverReplicas, isReplicas } from './replicas.js';
 
@@ -54,13 +55,21 @@ function omit(scene: Scene, party: NamedParty, tool: Applier, { unseen, caution 
     text: `Remove ${fields} from ${tool.source(party)}.`,
     caution: caution ?? sideEffectsOfOmitting(scene),
   };
-  return { title: 'Leave the field out of the manifest', steps: [...stopReplacing(party, tool), step] };
+  return {
+    title: 'Leave the field out of the manifest',
+    steps: [...stopReplacing(party, tool), step],
+    basis: basisOf(tool, 'omit'),
+  };
 }
 
 function agree(scene: Scene, party: NamedParty, tool: Applier): Fix[] {
-  if (othersThan(scene, party).some(({ generates }) => generates)) return [];
-  const text = `In ${tool.source(party)}, give ${allFields(scene.fields)} the value that the other side sets.`;
-  return [{ title: 'Agree with the other side', steps: [{ text }] }];
+  const others = othersThan(scene, party);
+  if (others.some(({ generates }) => generates)) return [];
+  const step = {
+    text: `In ${tool.source(party)}, give ${allFields(scene.fields)} the value that ${namesOf(others)} sets.`,
+    caution: 'If that side later wants another value, the fight returns.',
+  };
+  return [{ title: 'Agree with the other side', steps: [step], basis: basisOf(tool, 'agree') }];
 }
 
 /** The ways to make `party` stop writing the scene's fields. */
@@ -70,9 +79,12 @@ export function giveWay(scene: Scene, party: NamedParty, omission: Omission = {}
   const ignoring = ignoreRules(scene, party, tool);
   // Whoever the other side is, merely omitting the count would scale the workload down.
   if (scene.fields.some(isReplicas)) return handOverReplicas(scene, party, tool, ignoring);
+  const patching = stopReplacing(party, tool).map((step) => ({ title: 'Apply instead of replacing', steps: [step] }));
+  // Omitting a list would lose the manifest's own items, and omitting part of one only makes each apply remove that part.
+  const isList = !party.removes && scene.fields.some((path) => Array.isArray(valueAt(scene.body, path)));
+  if (isList || isInWholeList(scene)) return [...patching, ...agree(scene, party, tool), ...ignoring];
   // The manifest lacks the field already, or cannot do without it.
   if (party.removes || scene.fields.some((path) => path.at(-1) === 'image')) {
-    const patching = stopReplacing(party, tool).map((step) => ({ title: 'Apply instead of replacing', steps: [step] }));
     return [...patching, ...ignoring, ...agree(scene, party, tool)];
   }
   return [omit(scene, party, tool, omission), ...ignoring];

@@ -3,8 +3,7 @@
 import { command, kubectl, pipeline } from '../../controllers/fixes/code/snippet.js';
 import { namesOf } from '../../controllers/fixes/phrases.js';
 import { isForecast, isUnknown, type NamedParty, othersThan, type Scene } from '../../controllers/fixes/scene.js';
-import type { Applier } from '../../controllers/fixes/tool.js';
-import { stopReplacing } from '../../controllers/fixes/tool.js';
+import { type Applier, basisOf, stopReplacing } from '../../controllers/fixes/tool.js';
 import { isAutoscaler } from '../../controllers/recognise.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
 import type { Fix, FixStep } from '../../model/incident.js';
@@ -69,5 +68,5 @@ export function handOverReplicas(scene: Scene, party: NamedParty, tool: Applier,
     { text: remove, caution: 'Without the steps before it, this drops the workload to 1 replica.' },
     resume,
   ];
-  return [{ title: TITLE, steps }, ...ignoring];
+  return [{ title: TITLE, steps, basis: basisOf(tool, 'hand-over') }, ...ignoring];
 }

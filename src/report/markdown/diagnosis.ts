@@ -54,9 +54,10 @@ function stepMarkdown({ text, code, caution }: FixStep): string {
 
 export function fixesMarkdown(fixes: readonly Fix[]): string {
   return blocks(
-    ...fixes.map(({ title, steps }, index) =>
+    ...fixes.map(({ title, steps, basis }, index) =>
       blocks(
         `**${index ? 'Alternative' : 'Fix'}:** ${escapeMarkdown(title)}`,
+        basis && escapeMarkdown(basis),
         list(steps.map(stepMarkdown), 'numbers'),
       ),
     ),

@@ -63,11 +63,12 @@ export function actorRows(layout: Layout, { actors }: Diagnosis): string[] {
 }
 
 export function fixLines(layout: Layout, fixes: readonly Fix[]): string[] {
-  const { bold, green } = layout.style;
+  const { bold, dim, green } = layout.style;
   return spaced(
-    fixes.map(({ title, steps }, index) => {
+    fixes.map(({ title, steps, basis }, index) => {
       const lines = [
         ...layout.wrap(bold(title), `${bold(green(index ? 'Or:' : 'Fix:'))} `),
+        ...(basis ? layout.wrap(dim(basis), ' '.repeat(index ? 4 : 5)) : []),
         ...steps.flatMap((step, position) => stepLines(layout, step, steps.length > 1 ? `${position + 1}. ` : '')),
       ];
       return lines.at(-1) === '' ? lines.slice(0, -1) : lines;

@@ -6,19 +6,22 @@ import { CodeBlock } from '../parts/copy.js';
 
 function Steps({ fix }: { fix: Fix }): JSX.Element {
   return (
-    <ol class="steps">
-      {fix.steps.map(({ text, code, caution }) => (
-        <li key={text}>
-          <p>{text}</p>
-          {caution && (
-            <Notice tone="warning">
-              <b>Caution.</b> {caution}
-            </Notice>
-          )}
-          {code && <CodeBlock {...code} />}
-        </li>
-      ))}
-    </ol>
+    <>
+      {fix.basis && <p class="muted">{fix.basis}</p>}
+      <ol class="steps">
+        {fix.steps.map(({ text, code, caution }) => (
+          <li key={text}>
+            <p>{text}</p>
+            {caution && (
+              <Notice tone="warning">
+                <b>Caution.</b> {caution}
+              </Notice>
+            )}
+            {code && <CodeBlock {...code} />}
+          </li>
+        ))}
+      </ol>
+    </>
   );
 }
 
