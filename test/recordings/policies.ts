@@ -64,11 +64,11 @@ export interface Policy {
 }
 
 export const POLICIES: Record<string, Policy> = {
-  'all bodies': { derive: (event) => event, showsBodies: () => true, hides: [] },
-  omitManagedFields: { derive: omittingManagedFields, showsBodies: () => true, hides: ['leftover-fields'] },
+  'All bodies': { derive: (event) => event, showsBodies: () => true, hides: [] },
+  'No managedFields': { derive: omittingManagedFields, showsBodies: () => true, hides: ['leftover-fields'] },
   EKS: { derive: onEks, showsBodies: ({ object }) => eksShows(object.group, object.resource), hides: [] },
   'Metadata only': { derive: withoutBodies, showsBodies: () => false, hides: [] },
-  'thirty times slower': {
+  'Thirty times slower': {
     derive: slowedDown,
     showsBodies: () => true,
     hides: ['hot-loop', 'retry-storm', 'create-storm', 'runaway-growth'],
