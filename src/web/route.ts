@@ -1,6 +1,6 @@
-import { useEffect, useState } from 'preact/hooks';
 import { FILTER_KEYS } from '../report/html/filter.js';
 import type { Route } from '../report/html/views.js';
+import { useCurrent } from './use-current.js';
 
 export type { Route };
 
@@ -27,12 +27,5 @@ export function replaceRoute(route: Route): void {
 }
 
 export function useRoute(): Route {
-  const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const update = (): void => setRoute(currentRoute());
-    addEventListener('hashchange', update);
-    update();
-    return () => removeEventListener('hashchange', update);
-  }, []);
-  return route;
+  return useCurrent('hashchange', currentRoute);
 }

@@ -32,13 +32,12 @@ async function request(method: string, path: string, body?: unknown): Promise<Re
   throw new Error(error);
 }
 
+type Change = (method: string, path: string, body?: unknown) => Promise<boolean>;
+
 /** Changes something through the API, then refreshes the view. */
-export function useChange(): [
-  change: (method: string, path: string, body?: unknown) => Promise<boolean>,
-  failure?: string,
-] {
+export function useChange(): [change: Change, failure?: string] {
   const [failure, setFailure] = useState<string>();
-  const change = async (method: string, path: string, body?: unknown): Promise<boolean> => {
+  const change: Change = async (method, path, body) => {
     try {
       await request(method, `api/v1/${path}`, body);
       setFailure(undefined);

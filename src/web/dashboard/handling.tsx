@@ -34,7 +34,7 @@ function SilenceLine({ silence: { id, terms, expiresAt, comment } }: { silence: 
   const [change, failure] = useChange();
   return (
     <>
-      <div class="notice handled">
+      <div class="notice line handled">
         <Icon name="silence" />
         <span>
           <b>Silenced</b> until {formatTime(expiresAt)} UTC: <code>{terms}</code> {comment && <q>{comment}</q>}
@@ -48,11 +48,13 @@ function SilenceLine({ silence: { id, terms, expiresAt, comment } }: { silence: 
   );
 }
 
+const silenceLine = (silence: ShownSilence): JSX.Element => <SilenceLine key={silence.id} silence={silence} />;
+
 export function HandlingNotices({ handling: { acknowledgement, silences } }: { handling: Handling }): JSX.Element {
   return (
     <>
       {acknowledgement && (
-        <p class="notice handled good" role="status">
+        <p class="notice line handled good" role="status">
           <Icon name="check" />
           <span>
             <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. Its alert sends no reminders unless it
@@ -60,20 +62,12 @@ export function HandlingNotices({ handling: { acknowledgement, silences } }: { h
           </span>
         </p>
       )}
-      {silences.map((silence) => (
-        <SilenceLine key={silence.id} silence={silence} />
-      ))}
+      {silences.map(silenceLine)}
     </>
   );
 }
 
 export function Silences({ silences }: { silences: ShownSilence[] }): JSX.Element | null {
   if (silences.length === 0) return null;
-  return (
-    <Card title="Silences">
-      {silences.map((silence) => (
-        <SilenceLine key={silence.id} silence={silence} />
-      ))}
-    </Card>
-  );
+  return <Card title="Silences">{silences.map(silenceLine)}</Card>;
 }

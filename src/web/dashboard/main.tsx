@@ -35,13 +35,12 @@ function Page({ view, route }: { view: LiveView; route: Route }): JSX.Element {
 function App(): JSX.Element {
   const route = useRoute();
   const { view, error } = useLiveView(queryOf(route));
-  if (error instanceof Unauthorized) {
+  if (error instanceof Unauthorized)
     return (
       <Shell>
         <SignIn />
       </Shell>
     );
-  }
   const disconnected = <span class="badge critical">disconnected</span>;
   return (
     <Shell status={error ? disconnected : view && <SourcesBadge sources={view.sources} />}>

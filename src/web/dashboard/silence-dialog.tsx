@@ -44,7 +44,7 @@ export function SilenceButton({ detail }: { detail: Detail }): JSX.Element {
       </button>
       <dialog ref={dialog} aria-label="Silence alerts">
         <form class="card form" onSubmit={submit}>
-          <header>
+          <header class="spread">
             <h2>Silence alerts</h2>
           </header>
           <p class="muted">Incidents are still detected and shown here.</p>
@@ -72,7 +72,7 @@ export function SilenceButton({ detail }: { detail: Detail }): JSX.Element {
             <input name="comment" maxLength={1000} />
           </label>
           {failure && <Notice tone="critical">{failure}</Notice>}
-          <footer>
+          <footer class="line wrap">
             <button type="button" onClick={() => dialog.current?.close()}>
               Cancel
             </button>

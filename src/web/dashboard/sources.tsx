@@ -3,7 +3,7 @@ import { formatBytes, formatCount, formatTime, plural } from '../../base/numbers
 import { formatDuration, SECOND } from '../../base/time.js';
 import type { SourceState, SourceStatus } from '../../model/source-status.js';
 import { Notice } from '../parts/badges.js';
-import { Card } from '../parts/card.js';
+import { Card, Headings } from '../parts/card.js';
 
 /** Worst first. */
 const STATES: Record<SourceState, { label: string; tone: string }> = {
@@ -87,17 +87,10 @@ export function Sources({ sources, now }: { sources: SourceStatus[]; now: number
     <Card title="Sources">
       <div class="scroll">
         <table class="sources">
-          <thead>
-            <tr>
-              <th>Source</th>
-              <th>State</th>
-              {['Lag', 'Unread', 'Last event', 'Events', 'Late', 'Skipped'].map((heading) => (
-                <th key={heading} class="number">
-                  {heading}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <Headings
+            words={['Source', 'State']}
+            figures={['Lag', 'Unread', 'Last event', 'Events', 'Late', 'Skipped']}
+          />
           <tbody>
             {sources.map((source) => (
               <SourceRow key={source.name} source={source} now={now} />

@@ -4,7 +4,7 @@ import { formatCount } from '../../base/numbers.js';
 import type { Incident } from '../../model/incident.js';
 import { describeOutcome } from '../../report/evidence.js';
 import { actorName, dayWithin } from '../format.js';
-import { Card } from '../parts/card.js';
+import { Card, Headings } from '../parts/card.js';
 import { WriteMark } from './mark.js';
 
 const ROWS_AT_FIRST = 8;
@@ -18,14 +18,7 @@ export function EvidenceTable({ incident }: { incident: Incident }): JSX.Element
     <Card title="Evidence" aside={extent}>
       <div class="scroll">
         <table class="evidence">
-          <thead>
-            <tr>
-              <th>Time (UTC)</th>
-              <th>Actor</th>
-              <th>Write</th>
-              <th>Audit ID</th>
-            </tr>
-          </thead>
+          <Headings words={['Time (UTC)', 'Actor', 'Write', 'Audit ID']} />
           <tbody>
             {evidence.slice(0, expanded ? undefined : ROWS_AT_FIRST).map((write, index) => (
               <tr key={index}>

@@ -59,7 +59,7 @@ interface PageProps {
 function Heading({ incident, actions }: PageProps & { incident: Incident }): JSX.Element {
   const { object } = incident;
   return (
-    <div class="heading with-actions">
+    <div class="heading line wrap spread">
       <div>
         <div class="line wrap">
           <PageTitle title={objectName(object)} />
@@ -81,7 +81,7 @@ function Heading({ incident, actions }: PageProps & { incident: Incident }): JSX
 export function IncidentPage(props: PageProps): JSX.Element {
   const { detail, route, notice } = props;
   const back = (
-    <a class="back" href={linkTo({ ...route, incident: undefined })}>
+    <a class="back line" href={linkTo({ ...route, incident: undefined })}>
       <Icon name="back" />
       All incidents
     </a>
@@ -90,7 +90,7 @@ export function IncidentPage(props: PageProps): JSX.Element {
     return (
       <>
         {back}
-        <div class="heading">
+        <div class="heading stack">
           <PageTitle title="No such incident" />
           <p class="muted">It may have expired, have become an effect of another, or belong to a different log.</p>
         </div>

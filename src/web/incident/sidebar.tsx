@@ -9,7 +9,7 @@ export function Effects({ incident: { effects } }: { incident: Incident }): JSX.
   if (effects.length === 0) return null;
   return (
     <Card title="Effects">
-      <ul class="bullets">
+      <ul class="bullets stack">
         {effects.map(({ text }) => (
           <li key={text}>{text}</li>
         ))}
@@ -62,7 +62,7 @@ export function Actors({ incident: { actors } }: { incident: Incident }): JSX.El
   return (
     <Card title="Actors">
       {actors.map(({ name, manager, username, userAgent, pod }, index) => (
-        <div key={index} class="actor">
+        <div key={index} class={index > 0 ? 'actor stack ruled' : 'actor stack'}>
           <h3>{actorName({ name })}</h3>
           <Facts
             facts={[

@@ -45,12 +45,12 @@ function Track({ incident, available }: { incident: Incident; available: number 
         </span>
       ))}
       {latest && (
-        <span class="break" style={{ left: `${breakAt}px`, height: `${height}px` }}>
+        <span class="break muted" style={{ left: `${breakAt}px`, height: `${height}px` }}>
           <b>{formatCount(writes - runs.flat().length)}</b> more
         </span>
       )}
       {ticks.map(({ write, x }) => (
-        <span key={x} class="tick" style={{ left: `${x}px` }}>
+        <span key={x} class="tick muted" style={{ left: `${x}px` }}>
           {dayWithin(incident, write.time) + clock(write.time)}
         </span>
       ))}
@@ -71,7 +71,7 @@ export function Swimlane({ incident }: { incident: Incident }): JSX.Element {
     return () => observer.disconnect();
   }, []);
   return (
-    <div class="lanes">
+    <div class="lanes stack">
       <div>
         {incident.actors.map(({ name, writes }, index) => (
           <div key={index} class="lane-name" style={{ height: `${LANE_HEIGHT}px` }} title={name}>

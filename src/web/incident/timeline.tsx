@@ -17,11 +17,11 @@ function Legend({ incident: { evidence, fields } }: { incident: Incident }): JSX
     return value ? <code class="clip">{value.text}</code> : describeOutcome(write);
   };
   return (
-    <p class="legend">
+    <p class="legend muted">
       {[...examples]
         .sort(([a], [b]) => Number(/\w/.test(b)) - Number(/\w/.test(a)) || a.localeCompare(b))
         .map(([symbol, write]) => (
-          <span key={symbol}>
+          <span key={symbol} class="line">
             <WriteMark write={write} />
             {meaningOf(symbol, write)}
           </span>
@@ -34,7 +34,7 @@ function Legend({ incident: { evidence, fields } }: { incident: Incident }): JSX
 function WholeFight({ incident: { actors, timeline, firstSeen, lastSeen } }: { incident: Incident }): JSX.Element {
   const most = Math.max(1, ...timeline.writes.flat());
   return (
-    <div class="whole">
+    <div class="whole stack ruled">
       <h3>
         From start to end{' '}
         <span class="muted">
@@ -42,14 +42,14 @@ function WholeFight({ incident: { actors, timeline, firstSeen, lastSeen } }: { i
         </span>
       </h3>
       {timeline.writes.map((writes, index) => (
-        <div key={index} class="lanes">
+        <div key={index} class="lanes stack">
           <span class="clip muted">{actorName(actors[index])}</span>
           <Sparkline values={writes} most={most} />
         </div>
       ))}
-      <div class="lanes">
+      <div class="lanes stack">
         <span />
-        <p class="scale muted">
+        <p class="scale spread muted">
           <span>{dateTime(firstSeen)}</span>
           <span>{dateTime(lastSeen)} UTC</span>
         </p>

@@ -25,17 +25,17 @@ function aroundDifference(texts: string[]): [string, string, string][] {
 function Field({ field: { path, values }, incident }: { field: ContestedField; incident: Incident }): JSX.Element {
   const parts = aroundDifference(values.map(({ text }) => text));
   return (
-    <div class="field">
+    <div class="field stack">
       <h3>
         <code>{path}</code>
       </h3>
-      <div class="values">
+      <div class="values stack">
         {values.map(({ label, setBy }, index) => {
           const [before, different, after] = parts[index] ?? [];
           const setters = setBy.map((actor) => actorName(incident.actors[actor])).join(', ');
           return (
             <figure key={label} class={colourOf(label)}>
-              <figcaption>
+              <figcaption class="muted">
                 <ValueMark label={label} />
                 <span>{setters}</span>
               </figcaption>

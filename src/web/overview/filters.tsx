@@ -8,7 +8,7 @@ export function Filters({ facets, route }: { facets: Record<Facet, string[]>; ro
   // A link may ask for a value that no incident has; its menu must still show why nothing matches.
   const choices = (name: Facet): string[] => [...new Set([...facets[name], route[name] ?? ''])].filter(Boolean);
   return (
-    <search class="filters">
+    <search class="filters line wrap">
       <label class="search">
         <Icon name="search" />
         <input

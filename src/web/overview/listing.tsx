@@ -5,7 +5,7 @@ import { formatDuration, SECOND } from '../../base/time.js';
 import type { Overview, Row } from '../../report/html/views.js';
 import { actorName, objectName } from '../format.js';
 import { SeverityBadge, StateBadges } from '../parts/badges.js';
-import { Card } from '../parts/card.js';
+import { Card, Headings } from '../parts/card.js';
 import { Path } from '../parts/path.js';
 import { Sparkline } from '../parts/sparkline.js';
 import { linkTo, type Route, replaceRoute } from '../route.js';
@@ -101,19 +101,10 @@ export function Listing(props: ListingProps): JSX.Element {
     <Card title="Worst first" aside={<output>{count}</output>}>
       <Filters facets={overview.facets} route={route} />
       {rows.length === 0 ? (
-        <p class="empty">No incident matches these filters.</p>
+        <p class="empty muted">No incident matches these filters.</p>
       ) : (
         <table class="listing" ref={table}>
-          <thead>
-            <tr>
-              <th>Severity</th>
-              <th>Object</th>
-              <th>Problem</th>
-              <th>Actors</th>
-              <th>Activity</th>
-              <th class="number">Writes</th>
-            </tr>
-          </thead>
+          <Headings words={['Severity', 'Object', 'Problem', 'Actors', 'Activity']} figures={['Writes']} />
           <tbody>
             {rows.map((row) => (
               <IncidentRow key={row.worst.id} row={row} {...props} />
@@ -122,7 +113,7 @@ export function Listing(props: ListingProps): JSX.Element {
         </table>
       )}
       {pages > 1 && (
-        <nav class="pager" aria-label="Pages">
+        <nav class="pager line" aria-label="Pages">
           <button type="button" disabled={page === 1} onClick={() => turnTo(page - 1)}>
             Previous
           </button>

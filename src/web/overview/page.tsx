@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX, RenderableProps } from 'preact';
 import { formatBytes, formatCount, formatShare, plural } from '../../base/numbers.js';
 import { examinedNothing } from '../../report/examined.js';
 import type { Overview } from '../../report/html/views.js';
@@ -22,7 +22,7 @@ function Tiles({ overview }: { overview: Overview }): JSX.Element {
   const severities = Object.entries(openGroups).filter(([, count]) => count > 0);
   const groups = severities.reduce((total, [, count]) => total + count, 0);
   return (
-    <dl class="tiles">
+    <dl class="tiles stack">
       <Tile label="Open groups" value={formatCount(groups)}>
         {severities.map(([severity, count]) => `${formatCount(count)} ${severity}`).join(' · ') || 'none'}
       </Tile>
@@ -61,10 +61,10 @@ function Traffic({ overview: { rate, writers, stats } }: { overview: Overview })
   return (
     <div class="columns">
       <Card title="Write rate">
-        <RateChart axis={rate.axis} series={series} height={160} />
+        <RateChart axis={rate.axis} series={series} />
       </Card>
       <Card title="Noisiest writers" aside={stats ? 'healthy or not' : 'in incidents'}>
-        <ol class="ranking">
+        <ol class="ranking stack">
           {writers.map(({ manager, username, writes }) => (
             <li key={`${manager} ${username}`}>
               <span class="clip" title={`${manager} as ${username}`}>
@@ -80,19 +80,17 @@ function Traffic({ overview: { rate, writers, stats } }: { overview: Overview })
   );
 }
 
-interface PageProps {
-  overview: Overview;
-  route: Route;
-  /** Further cards, after the incidents. */
-  children?: ComponentChildren;
-}
-
-export function OverviewPage({ overview, route, children }: PageProps): JSX.Element {
+/** The children are further cards, after the incidents. */
+export function OverviewPage({
+  overview,
+  route,
+  children,
+}: RenderableProps<{ overview: Overview; route: Route }>): JSX.Element {
   const clusters = [...new Set([...overview.facets.cluster, ...(overview.stats?.clusters ?? [])])];
   const where = clusters.length === 1 ? `cluster ${clusters[0]}` : plural(clusters.length, 'cluster');
   return (
     <>
-      <div class="heading">
+      <div class="heading stack">
         <PageTitle title={headline(overview)} />
         <p class="muted">
           {overview.incidents.total > 0 ? plural(overview.incidents.total, 'incident') : 'None found'}

@@ -1,17 +1,15 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, RenderableProps } from 'preact';
 
-interface CardProps {
-  title: string;
-  aside?: ComponentChildren;
-  children: ComponentChildren;
-}
-
-export function Card({ title, aside, children }: CardProps): JSX.Element {
+export function Card({
+  title,
+  aside,
+  children,
+}: RenderableProps<{ title: string; aside?: ComponentChildren }>): JSX.Element {
   return (
     <section class="card" aria-label={title}>
-      <header>
+      <header class="spread">
         <h2>{title}</h2>
-        {aside && <div class="aside">{aside}</div>}
+        {aside && <div class="aside muted">{aside}</div>}
       </header>
       {children}
     </section>
@@ -19,15 +17,7 @@ export function Card({ title, aside, children }: CardProps): JSX.Element {
 }
 
 /** One figure in a `<dl class="tiles">`. */
-export function Tile({
-  label,
-  value,
-  children,
-}: {
-  label: string;
-  value: string;
-  children?: ComponentChildren;
-}): JSX.Element {
+export function Tile({ label, value, children }: RenderableProps<{ label: string; value: string }>): JSX.Element {
   return (
     <div>
       <dt>{label}</dt>
@@ -50,5 +40,20 @@ export function Facts({ facts }: { facts: [label: string, value: ComponentChildr
           </div>
         ))}
     </dl>
+  );
+}
+
+/** A table's headings. Those of `figures` come last, and are aligned to the right. */
+export function Headings({ words, figures = [] }: { words: string[]; figures?: string[] }): JSX.Element {
+  return (
+    <thead>
+      <tr>
+        {[...words, ...figures].map((heading) => (
+          <th key={heading} class={figures.includes(heading) ? 'number' : undefined}>
+            {heading}
+          </th>
+        ))}
+      </tr>
+    </thead>
   );
 }

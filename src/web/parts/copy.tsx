@@ -40,7 +40,7 @@ export function CopyButton({ label, text }: { label: string; text: () => string 
 export function CodeBlock({ language, text }: { language: string; text: string }): JSX.Element {
   return (
     <div class="code">
-      <div class="code-bar">
+      <div class="code-bar line spread muted">
         {language}
         <CopyButton label="Copy" text={() => text} />
       </div>

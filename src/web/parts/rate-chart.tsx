@@ -7,6 +7,8 @@ import type { Axis } from '../../report/html/activity.js';
 import { clock, dateTime } from '../format.js';
 import { useTheme } from './theme.js';
 
+const HEIGHT = 160;
+
 export interface Series {
   label: string;
   writes: number[];
@@ -17,7 +19,6 @@ export interface Series {
 interface ChartProps {
   axis: Axis;
   series: Series[];
-  height: number;
 }
 
 function tickLabel(time: number, interval: number, span: number): string {
@@ -26,14 +27,14 @@ function tickLabel(time: number, interval: number, span: number): string {
   return interval < MINUTE ? clock(time) : clock(time).slice(0, 5);
 }
 
-function options(element: HTMLElement, { series, height }: ChartProps): uPlot.Options {
+function options(element: HTMLElement, { series }: ChartProps): uPlot.Options {
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--chart-${name}`);
   const axis = { stroke: style.color, font: `11px ${style.fontFamily}`, ticks: { show: false } };
   const bars = uPlot.paths.bars?.({ align: 1, size: [0.82, Infinity] });
   return {
     width: element.clientWidth,
-    height,
+    height: HEIGHT,
     ms: 1,
     padding: [10, 16, 0, 0],
     tzDate: (time) => uPlot.tzDate(new Date(time), 'Etc/UTC'),
@@ -69,7 +70,7 @@ function columns({ axis, series }: ChartProps): uPlot.AlignedData {
 
 /** Writes over time. The legend gives the figures under the pointer. */
 export function RateChart(props: ChartProps): JSX.Element {
-  const { axis, series, height } = props;
+  const { axis, series } = props;
   const container = useRef<HTMLDivElement>(null);
   const [bucket, setBucket] = useState<number>();
   const theme = useTheme();
@@ -82,7 +83,7 @@ export function RateChart(props: ChartProps): JSX.Element {
       setBucket(left < 0 || index >= axis.length ? undefined : index);
     };
     const plot = new uPlot({ ...options(element, props), hooks: { setCursor: [setCursor] } }, columns(props), element);
-    const observer = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height }));
+    const observer = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
     observer.observe(element);
     return () => {
       observer.disconnect();
@@ -93,10 +94,10 @@ export function RateChart(props: ChartProps): JSX.Element {
   const step = formatDuration(Math.max(axis.step, SECOND));
   return (
     <div>
-      <div ref={container} class="chart" role="img" aria-label={`Bar chart of writes per ${step}`} />
-      <p class="legend">
+      <div ref={container} class="chart muted" role="img" aria-label={`Bar chart of writes per ${step}`} />
+      <p class="legend muted">
         {series.map(({ label, writes, tone }) => (
-          <span key={label}>
+          <span key={label} class="line">
             <i class={`swatch ${tone}`} />
             {label}
             {bucket !== undefined && <b>{formatCount(Math.round(writes[bucket] ?? 0))}</b>}

@@ -14,12 +14,12 @@ export function mount(app: JSX.Element): void {
 export function Shell({ status, children }: { status?: ComponentChildren; children: ComponentChildren }): JSX.Element {
   return (
     <>
-      <header class="top">
-        <a class="brand" href={linkTo({})}>
+      <header class="top line">
+        <a class="brand line" href={linkTo({})}>
           <Icon name="logo" />
           kubeflap
         </a>
-        <span class="top-status">{status}</span>
+        <span class="top-status muted">{status}</span>
         <button type="button" class="quiet" onClick={toggleTheme} aria-label="Switch between light and dark">
           <Icon name="theme" />
         </button>
@@ -30,7 +30,7 @@ export function Shell({ status, children }: { status?: ComponentChildren; childr
 }
 
 /** Does for a view what loading a page would: names the tab, and starts keyboards and screen readers at the top. */
-export function PageTitle({ title, children }: { title: string; children?: ComponentChildren }): JSX.Element {
+export function PageTitle({ title }: { title: string }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {
     document.title = `${title} · kubeflap`;
@@ -41,7 +41,7 @@ export function PageTitle({ title, children }: { title: string; children?: Compo
   }, []);
   return (
     <h1 ref={heading} tabIndex={-1}>
-      {children ?? title}
+      {title}
     </h1>
   );
 }

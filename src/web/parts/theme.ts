@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useCurrent } from '../use-current.js';
 
 const STORAGE_KEY = 'kubeflap-theme';
 const CHANGE_EVENT = 'themechange';
@@ -32,11 +32,5 @@ export function toggleTheme(): void {
 
 /** For what is painted on a canvas, which styles do not reach. */
 export function useTheme(): string {
-  const [theme, setTheme] = useState(currentTheme);
-  useEffect(() => {
-    const update = (): void => setTheme(currentTheme());
-    addEventListener(CHANGE_EVENT, update);
-    return () => removeEventListener(CHANGE_EVENT, update);
-  }, []);
-  return theme;
+  return useCurrent(CHANGE_EVENT, currentTheme);
 }
