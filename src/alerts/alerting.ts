@@ -38,9 +38,6 @@ const DRAIN_PATIENCE = MINUTE;
  *     await alerting.stop();
  */
 export class Alerting {
-  readonly #db: Database;
-  readonly #settings: AlertSettings;
-  readonly #includePast: boolean;
   readonly #outbox: Outbox;
   readonly #dispatchers: Dispatcher[];
   readonly #stopping = new AbortController();
@@ -48,19 +45,20 @@ export class Alerting {
   #loops: Promise<void>[] = [];
 
   /** Reads the receivers' secrets, and throws a `UsageError` for one that is missing or unusable. */
-  constructor(db: Database, settings: AlertSettings, { log, includePast }: AlertingOptions) {
-    this.#db = db;
-    this.#settings = settings;
-    this.#includePast = includePast;
+  constructor(
+    private readonly db: Database,
+    private readonly settings: AlertSettings,
+    private readonly options: AlertingOptions,
+  ) {
     this.#outbox = new Outbox(db);
-    this.#dispatchers = settings.receivers.map((one) => new Dispatcher(toDestination(one), this.#outbox, log));
+    this.#dispatchers = settings.receivers.map((one) => new Dispatcher(toDestination(one), this.#outbox, options.log));
     setMaxListeners(0, this.#stopping.signal);
   }
 
   /** Call it inside the transaction that stored the changes, so that no incident is stored without its alert. */
   record({ incidents, removed }: StoreChanges): void {
     // A later pass finds an open incident in the database, but learns of one that is already over only from here.
-    const isFleeting = this.#includePast && incidents.some(({ status }) => status === 'resolved');
+    const isFleeting = this.options.includePast && incidents.some(({ status }) => status === 'resolved');
     if (isFleeting || (incidents.length + removed.length > 0 && this.#isRested())) {
       this.#decide({ changedIds: incidents.map(({ id }) => id) });
     }
@@ -91,6 +89,10 @@ export class Alerting {
       if (pending === 0 || Date.now() >= deadline || this.#stopping.signal.aborted) return pending;
       await sleep(50);
     }
+  }
+
+  describeUnsent(count: number): string {
+    return `${count} alerts could not be delivered.`;
   }
 
   /** Abandons requests under way; their messages stay in the outbox. Await it before closing the database. */
@@ -125,10 +127,10 @@ export class Alerting {
   #decide({ changedIds = [], final = false }: { changedIds?: string[]; final?: boolean }): void {
     if (this.#dispatchers.length === 0) return;
     const destinations = this.#dispatchers.map(({ destination }) => destination);
-    const constants = { timing: this.#settings, includePast: this.#includePast };
-    inTransaction(this.#db, () => {
+    const occasion = { timing: this.settings, includePast: this.options.includePast, changedIds, final };
+    inTransaction(this.db, () => {
       const began = performance.now();
-      decide(this.#db, this.#outbox, destinations, { ...constants, now: Date.now(), changedIds, final });
+      decide(this.db, this.#outbox, destinations, { ...occasion, now: Date.now() });
       const took = performance.now() - began;
       if (took > SLOW_PASS) this.#restUntil = began + took * (1 + REST_FACTOR);
     });

@@ -6,11 +6,7 @@ import type { Destination } from './receivers/index.js';
 import { send } from './send.js';
 
 /** pino's shape. */
-export interface AlertLog {
-  info(fields: object, message: string): void;
-  warn(fields: object, message: string): void;
-  error(fields: object, message: string): void;
-}
+export type AlertLog = Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
 
 export type AttemptCounts = Record<SendResult['outcome'], number>;
 

@@ -8,29 +8,27 @@ import {
   toNotification,
 } from '../model/alerts/notification.js';
 import { routesIncident } from '../model/alerts/route.js';
-import { worstFirst } from '../model/group.js';
+import { type Group, worstFirst } from '../model/group.js';
 import { type Incident, severityRank } from '../model/incident.js';
 import { endOf } from '../model/lifetime.js';
 import { assignIncidents } from './grouping.js';
 import { clip, groupTitle } from './message.js';
 
-type Group = [Incident, ...Incident[]];
 type Announced = GroupAlert & { told: Told };
 
+/** Of an alert's steps, those that give an `alert` keep it going. */
 interface Step {
   alert?: GroupAlert;
   ended?: GroupAlert;
   notification?: Notification;
 }
 
-export interface GroupPlan extends Plan<GroupAlert> {
-  ended: GroupAlert[];
-}
+export type GroupPlan = Plan<GroupAlert> & { ended: GroupAlert[] };
 
 /** A rollout reaches cluster after cluster; that is worth a message now and then, not at every doubling. */
 const SPREAD_INTERVAL = HOUR;
 
-function isGroup(incidents: Incident[]): incidents is Group {
+function isGroup(incidents: readonly Incident[]): incidents is Group {
   return incidents.length > 0;
 }
 
@@ -51,7 +49,7 @@ function sharedLabels(group: Group): Record<string, string> {
 function notify(
   type: NotificationType,
   { key, startedAt, told }: Announced,
-  incidents: Incident[],
+  incidents: readonly Incident[],
   now: number,
   details: Pick<Notification['alert'], 'note' | 'previousSeverity'> = {},
 ): Notification {

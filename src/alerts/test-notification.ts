@@ -1,6 +1,5 @@
 import { isoTime } from '../base/time.js';
-import type { Notification } from '../model/alerts/notification.js';
-import { toNotification } from '../model/alerts/notification.js';
+import { type Notification, toNotification } from '../model/alerts/notification.js';
 import type { Severity } from '../model/incident.js';
 
 /** It lists no incident, so that nothing downstream acts on a made-up one. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import type { Server } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv4 } from 'node:net';
+import type { Hono } from 'hono';
 import * as z from 'zod';
 import { UsageError } from './errors.js';
 
@@ -33,4 +34,10 @@ export async function listen(server: Server, address: string): Promise<number> {
     throw new UsageError(`cannot listen on ${address} (${(error as NodeJS.ErrnoException).code})`);
   }
   return (server.address() as AddressInfo).port;
+}
+
+/** Serves `fetch` until `close`, which also ends open connections. */
+export async function serveHttp(fetch: Hono['fetch'], address: string): Promise<{ port: number; close(): void }> {
+  const server = createServer((await import('@hono/node-server')).getRequestListener(fetch));
+  return { port: await listen(server, address), close: () => server.close().closeAllConnections() };
 }

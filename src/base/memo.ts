@@ -29,3 +29,9 @@ export function byObject<K extends object, T extends {}>(compute: (key: K) => T)
 
 /** One copy of each text that recurs. Two references to one copy are compared without reading it. */
 export const intern = byText((text) => text);
+
+/** The map's value for `key`, which `make` supplies the first time. */
+export function entryOf<K, V>(map: Map<K, V>, key: K, make: () => NoInfer<V>): V {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as V;
+}

@@ -15,14 +15,8 @@ export function findApplier(declared: JsonObject, live: LiveObject | undefined, 
   const manager = fieldManager ?? (live && mainManager(declared, live)) ?? (marked ? marksOf(marked).manager : '');
   const tool = profileOf(manager);
   const owner = ownerMarkedBy(tool, live?.body) ?? ownerMarkedBy(tool, declared);
-  return {
-    manager,
-    username: '',
-    userAgent: '',
-    mode: applyMode(manager, live),
-    appliesManifests: true,
-    ...(owner && { owner }),
-  };
+  const mode = applyMode(manager, live);
+  return { manager, username: '', userAgent: '', mode, appliesManifests: true, ...(owner && { owner }) };
 }
 
 /** A manager of the live object, as a party to a finding. */

@@ -60,13 +60,10 @@ function consequencesOfApplying(subject: Subject, scalers: Scalers, liveManagers
     ...pinnedCaBundle(subject),
     ...sharedOwnership(subject),
   ];
+  const reported = foreseen.flatMap(({ fields }) => fields);
   return [
     ...foreseen,
-    ...liveValues(
-      subject,
-      foreseen.flatMap(({ fields }) => fields),
-      liveManagers,
-    ),
+    ...liveValues(subject, reported, liveManagers),
     ...leftoverFields(subject, scalerOf(subject, scalers) !== undefined, liveManagers),
   ];
 }

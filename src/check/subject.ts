@@ -1,7 +1,7 @@
+import { entryOf } from '../base/memo.js';
 import { hookMarks, hookPhases } from '../controllers/marks.js';
 import { type ObjectId, objectKey } from '../kubernetes/identity.js';
-import type { Json, JsonObject } from '../kubernetes/json.js';
-import { asText } from '../kubernetes/json.js';
+import { asText, type Json, type JsonObject } from '../kubernetes/json.js';
 import { type ManagedEntry, readManagedFields } from '../kubernetes/managed-fields.js';
 import type { Party } from '../model/situation.js';
 import { findApplier } from './applier.js';
@@ -17,10 +17,7 @@ export interface LiveObject extends Definition {
 }
 
 /** One object of the manifests, under the definition that wins, with all that is known about it. */
-export interface Subject extends Definition {
-  id: ObjectId;
-  /** The comparable part of `body`. */
-  content: JsonObject;
+export interface Subject extends Omit<LiveObject, 'entries'> {
   /** Earlier definitions, which this one overrides. */
   overridden: Definition[];
   live: LiveObject | undefined;
@@ -54,9 +51,7 @@ export function takeInventory(manifests: Definition[], dump: Definition[], optio
   const definitionsByKey = new Map<string, Definition[]>();
   for (const [index, definition] of manifests.entries()) {
     const key = definition.name ? `${objectKey(identify(definition))}\n${hookPhases(definition.body)}` : String(index);
-    const earlier = definitionsByKey.get(key);
-    if (earlier) earlier.push(definition);
-    else definitionsByKey.set(key, [definition]);
+    entryOf(definitionsByKey, key, () => []).push(definition);
   }
 
   const subjects = [...definitionsByKey.values()].map((definitions): Subject => {

@@ -61,12 +61,7 @@ export function toFinding(draft: Draft, subject: Subject, redactor: Redactor): F
       }));
       return { path: formatPath(path), values };
     }),
-    actors: toScene(situation).parties.map(({ manager, name, owner }) => ({
-      manager,
-      username: '',
-      name,
-      ...(owner && { owner }),
-    })),
+    actors: toScene(situation).parties.map(({ manager, name, owner }) => ({ manager, username: '', name, owner })),
     notes: [...draft.notes, ...(further.length > 0 ? [`Further fields: ${abridged(further, 20)}.`] : [])],
     ...explain(situation),
   };
@@ -76,12 +71,8 @@ function contentsOf({ kind }: Draft, { content, overridden, live }: Subject): [s
   if (kind === 'duplicate-resource') {
     return [...overridden.map(({ body }) => comparable(body)), content].map((each, index) => [`${index + 1}`, each]);
   }
-  return live
-    ? [
-        ['manifest', content],
-        ['live', live.content],
-      ]
-    : [['manifest', content]];
+  const manifest: [string, JsonObject] = ['manifest', content];
+  return live ? [manifest, ['live', live.content]] : [manifest];
 }
 
 /** A list item's key may itself be a secret, such as a URL with a password. The path then ends at the list. */

@@ -37,11 +37,8 @@ export function openEksInput(paths: string[], flags: EksFlags & { since?: number
   if (since === undefined) throw new UsageError('--eks needs --since, such as --since 1h: the log may go back years');
   if (since > until) throw new UsageError('--since is in the future');
   return async (sink) => {
-    const [{ eksBatch }, { Progress }] = await Promise.all([
-      import('../sources/eks/batch.js'),
-      import('./progress.js'),
-    ]);
-    const progress = new Progress();
+    const { eksBatch } = await import('../sources/eks/batch.js');
+    const progress = new (await import('./progress.js')).Progress();
     for (const cluster of eksClusters(flags)) {
       const source = eksBatch(cluster, [since, until], (bytes) => progress.update(bytes, undefined));
       await source(sink).finally(() => progress.clear());

@@ -10,7 +10,6 @@ import type { Progress } from './progress.js';
 export interface LogInputFlags extends EksFlags {
   since?: number;
   until?: number;
-  cluster?: string;
   dateOrder?: DateOrder;
 }
 

@@ -81,24 +81,21 @@ async function silence(terms: string[], flags: SilenceFlags): Promise<void> {
 
 /** `incidents ack` and `incidents silence`. */
 export function addMutingCommands(incidents: Command): void {
-  const withCommonOptions = (command: Command): Command =>
-    command
-      .option('--comment <text>', 'why, for whoever looks next')
-      .addOption(databaseOption())
-      .addOption(formatOption('the result'));
-  withCommonOptions(
-    incidents
-      .command('ack')
-      .description("stop the reminders for an incident's alert, until it gets more severe")
-      .argument('<id...>', 'an ID, or enough of its start')
-      .option('--undo', 'take the acknowledgement back'),
-  ).action(ack);
-  withCommonOptions(
-    incidents
-      .command('silence')
-      .description('hold back the alerts that match, for a time; with no arguments, list the silences')
-      .argument('[matcher...]', "KEY=VALUE, such as cluster=prod namespace='team-*', or an incident's ID")
-      .option('--for <duration>', 'how long, such as 4h or 7d', parseDuration)
-      .addOption(new Option('--remove <id>', 'end a silence now').conflicts('for')),
-  ).action(silence);
+  const ackCommand = incidents
+    .command('ack')
+    .description("stop the reminders for an incident's alert, until it gets more severe")
+    .argument('<id...>', 'an ID, or enough of its start')
+    .option('--undo', 'take the acknowledgement back')
+    .action(ack);
+  const silenceCommand = incidents
+    .command('silence')
+    .description('hold back the alerts that match, for a time; with no arguments, list the silences')
+    .argument('[matcher...]', "KEY=VALUE, such as cluster=prod namespace='team-*', or an incident's ID")
+    .option('--for <duration>', 'how long, such as 4h or 7d', parseDuration)
+    .addOption(new Option('--remove <id>', 'end a silence now').conflicts('for'))
+    .action(silence);
+  for (const command of [ackCommand, silenceCommand]) {
+    command.option('--comment <text>', 'why, for whoever looks next');
+    command.addOption(databaseOption()).addOption(formatOption('the result'));
+  }
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
+import { serveHttp } from '../base/listen-address.js';
 import { safeLines } from '../report/terminal.js';
 import { databaseOption } from './options.js';
 
@@ -23,20 +24,19 @@ function parseHost(text: string): string {
 }
 
 async function serve({ db: path, host, port, allowHost = [] }: ServeFlags): Promise<void> {
-  const { checkAccess, TOKEN_VARIABLE } = await import('../server/access.js');
+  const { addressOf, checkAccess, TOKEN_VARIABLE } = await import('../server/access.js');
   const access = { host, allowedHosts: allowHost, token: process.env[TOKEN_VARIABLE]?.trim() };
   checkAccess(access);
   const { openDatabase } = await import('../store/database.js');
   const { createApp } = await import('../server/app.js');
-  const { startServer } = await import('../server/listen.js');
   const db = openDatabase(path, { create: false });
   try {
     const app = createApp(db, access, (error) => process.stderr.write(`kubeflap: ${safeLines(String(error.stack))}\n`));
     const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const listener = await startServer(app, host, port);
-    process.stdout.write(`The dashboard is at ${listener.url}\n`);
+    const server = await serveHttp(app.fetch, addressOf(host, port));
+    process.stdout.write(`The dashboard is at http://${addressOf(host, server.port)}/\n`);
     await stopped;
-    await listener.close();
+    server.close();
   } finally {
     db.close();
   }

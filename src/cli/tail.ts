@@ -9,7 +9,6 @@ export interface TailFlags extends EksFlags {
   group?: string;
   aks?: true;
   pipeline?: string;
-  cluster?: string;
   lateness?: number;
   fromBeginning?: true;
   since?: number;
@@ -37,15 +36,9 @@ async function runTail(files: string[], flags: TailFlags): Promise<void> {
   const signal = untilSignalled();
   const settings = (await import('./tail-settings.js')).tailSettings(files, flags);
   const [{ tail }, { pino }] = await Promise.all([import('../live/tail.js'), import('pino')]);
-  const log = pino(
-    {
-      level: flags.logLevel,
-      base: null,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    process.stderr,
-  );
+  const { isoTime: timestamp } = pino.stdTimeFunctions;
+  const formatters = { level: (level: string): object => ({ level }) };
+  const log = pino({ level: flags.logLevel, base: null, timestamp, formatters }, process.stderr);
   // Node would print these as plain text among the JSON lines.
   process.removeAllListeners('warning').on('warning', ({ name, message }) => log.warn({ name }, message));
   const { fleet } = settings;

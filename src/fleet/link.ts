@@ -4,7 +4,7 @@ import { SECOND } from '../base/time.js';
 import { KafkaRefusal } from '../kafka/client.js';
 import type { FleetSettings } from '../live/fleet-settings.js';
 import { Attempts, supervise } from '../live/supervisor.js';
-import { firstAttempts, type TailOptions } from '../live/tail.js';
+import type { TailOptions } from '../live/tail.js';
 import { rest } from '../sources/live.js';
 import type { FleetBroker } from './broker.js';
 import { connectFleet } from './kafkajs/client.js';
@@ -40,12 +40,6 @@ export class Link extends Attempts {
         await broker.close();
       }
     };
-    return supervise(attempt, {
-      log: this.options.log,
-      complaint: "cannot use the fleet's brokers",
-      monitor: this,
-      firstAttempts: firstAttempts(this.options),
-      signal,
-    });
+    return supervise(attempt, { ...this.options, complaint: "cannot use the fleet's brokers", monitor: this, signal });
   }
 }

@@ -43,7 +43,6 @@ export const ToDetector = z.discriminatedUnion('type', [WriteMessage, ClockMessa
 export type ToDetector = z.infer<typeof ToDetector>;
 
 const HealthMessage = z.object({ type: z.literal('health'), reader: z.string(), sources: z.array(SourceStatus) });
-export type HealthMessage = z.infer<typeof HealthMessage>;
 
 const entries = <K extends z.ZodType, V extends z.ZodType>(key: K, value: V): z.ZodArray<z.ZodTuple<[K, V], null>> =>
   z.array(z.tuple([key, value]));

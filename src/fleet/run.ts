@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.js';
 import { DetectionSettings } from '../detect/settings.js';
 import type { FleetSettings } from '../live/fleet-settings.js';
-import type { TailOptions } from '../live/tail.js';
-import { runCollector } from './collector/collector.js';
+import { type TailOptions, tail, withOwnDatabase } from '../live/tail.js';
+
+import { Collector } from './collector/collector.js';
 import { Detector } from './detector/detector.js';
-import { runReader } from './reader/reader.js';
+import { Publisher } from './reader/reader.js';
 
 /** A setting on the wrong role would be ignored, and its owner would wait for alerts that never come. */
 function refuseMisplaced({ role }: FleetSettings, { settings, start }: TailOptions): void {
@@ -30,7 +31,7 @@ function refuseMisplaced({ role }: FleetSettings, { settings, start }: TailOptio
 /** Plays one role of a fleet until it is told to stop, or until it cannot go on. */
 export async function runFleetRole(fleet: FleetSettings, options: TailOptions): Promise<void> {
   refuseMisplaced(fleet, options);
-  if (fleet.role === 'reader') await runReader(fleet, options);
+  if (fleet.role === 'reader') await tail(options, (db) => new Publisher(db, fleet, options));
   else if (fleet.role === 'detector') await new Detector(fleet, options).run();
-  else await runCollector(fleet, options);
+  else await withOwnDatabase(options.database, (db) => new Collector(db, fleet, options).run());
 }

@@ -82,8 +82,8 @@ export class Intake {
     return object && { time, object };
   }
 
-  skip(reason: string): undefined {
-    this.counts.skipped[reason] = (this.counts.skipped[reason] ?? 0) + 1;
+  skip(reason: string, count = 1): undefined {
+    this.counts.skipped[reason] = (this.counts.skipped[reason] ?? 0) + count;
   }
 
   #clusterOf({ cluster }: AuditRecord): string {

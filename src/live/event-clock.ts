@@ -29,24 +29,20 @@ const LARGEST_LEAP = 30 * MINUTE;
 /** Relates one cluster's event time to the wall clock, without assuming that the two are close. */
 export class EventClock {
   readonly #progress: Progress;
-  #newest: number;
+  /** The time of the newest write that can be believed. */
+  newest: number;
   #lastArrival: number;
   /** What `#progress` was at earlier moments, oldest first. */
   readonly #history: { at: number; time: number }[] = [];
 
   constructor(now: number, saved?: SavedClock) {
     this.#progress = new Progress(saved?.reached ?? NEVER);
-    this.#newest = saved?.newest ?? NEVER;
+    this.newest = saved?.newest ?? NEVER;
     this.#lastArrival = now;
   }
 
   get reached(): number {
     return this.#progress.time;
-  }
-
-  /** The time of the newest write that can be believed. */
-  get newest(): number {
-    return this.#newest;
   }
 
   /** Such a write would wait in the buffer for ever. */
@@ -57,7 +53,7 @@ export class EventClock {
   observe(time: number, now: number): void {
     this.#progress.observe(time);
     this.#lastArrival = now;
-    if (time <= Math.max(now, this.reached + LARGEST_LEAP)) this.#newest = Math.max(this.#newest, time);
+    if (time <= Math.max(now, this.reached + LARGEST_LEAP)) this.newest = Math.max(this.newest, time);
   }
 
   tick(now: number): void {
@@ -79,6 +75,6 @@ export class EventClock {
 
   save(): SavedClock {
     // JSON turns "never" into null.
-    return { reached: this.reached, newest: this.#newest };
+    return { reached: this.reached, newest: this.newest };
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ConnectionSettings, tlsWhereNeeded } from '../kafka/settings.js';
+import { ConnectionSettings, SessionTimeout, tlsWhereNeeded } from '../kafka/settings.js';
 
 const common = {
   ...ConnectionSettings.shape,
@@ -30,12 +30,9 @@ const Detector = z
     role: z.literal('detector'),
     ...common,
     checkpointSeconds: z.number().min(0.1).max(15).default(5).describe('How often state and incidents are published.'),
-    sessionTimeoutSeconds: z
-      .number()
-      .min(1)
-      .max(300)
-      .default(30)
-      .describe("After a crash, the others wait this long before they take over the detector's partitions."),
+    sessionTimeoutSeconds: SessionTimeout.default(30).describe(
+      "After a crash, the others wait this long before they take over the detector's partitions.",
+    ),
   })
   .describe('Applies `detection` to its share of the writes, and publishes incidents.');
 export type DetectorSettings = z.infer<typeof Detector>;

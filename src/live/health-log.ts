@@ -4,28 +4,25 @@ import type { SourceStatus } from '../model/source-status.js';
 
 /** Logs a source's changes of state at once, and its losses once a minute at most. */
 export class HealthLog {
-  #previous: SourceStatus;
   #reported: SourceStatus;
   #reportedAt = 0;
 
   constructor(
     private readonly log: Logger,
-    initial: SourceStatus,
+    private previous: SourceStatus,
   ) {
-    this.#previous = initial;
-    this.#reported = initial;
+    this.#reported = previous;
   }
 
   update(status: SourceStatus, now: number): void {
     const { state, lastDataAt } = status;
-    if (state === 'no-data' && this.#previous.state !== state) this.log.warn({ lastDataAt }, 'the source has no data');
-    else if (state !== this.#previous.state && state !== 'failing')
-      this.log.info({ state }, 'the source changed state');
+    if (state === 'no-data' && this.previous.state !== state) this.log.warn({ lastDataAt }, 'the source has no data');
+    else if (state !== this.previous.state && state !== 'failing') this.log.info({ state }, 'the source changed state');
     for (const { name, silent, latestWrite } of status.clusters) {
-      const wasSilent = this.#previous.clusters.some((cluster) => cluster.name === name && cluster.silent);
+      const wasSilent = this.previous.clusters.some((cluster) => cluster.name === name && cluster.silent);
       if (silent && !wasSilent) this.log.warn({ cluster: name, latestWrite }, 'a cluster has no data');
     }
-    this.#previous = status;
+    this.previous = status;
     if (now - this.#reportedAt >= MINUTE) this.#reportLosses(status, now);
   }
 

@@ -1,9 +1,9 @@
 import { Alerting, type AlertingOptions } from '../alerts/alerting.js';
 import { DAY, HOUR } from '../base/time.js';
-import { type Incident, type IncidentUpdates, severityRank, type Transition } from '../model/incident.js';
-import type { Database } from '../store/database.js';
-import { applyUpdates, expireIncidents, getIncident, type StoreChanges } from '../store/incidents.js';
-import { type Define, defineAlertMetrics, defineIncidentMetrics } from './metrics.js';
+import { type Incident, type IncidentUpdates, Severity, severityRank, type Transition } from '../model/incident.js';
+import { type Database, prepared } from '../store/database.js';
+import { applyUpdates, expireIncidents, getIncident } from '../store/incidents.js';
+import { type Define, defineAlertMetrics } from './metrics.js';
 import type { PipelineSettings } from './settings.js';
 
 /** Stores incidents, alerts on them, and deletes them once they are old. */
@@ -20,11 +20,17 @@ export class IncidentKeeper {
     this.alerting = new Alerting(db, settings.alerts, options);
   }
 
-  /** Call it inside a transaction. */
+  /** Stores the updates, and tells the news among them from mere growth. Call it inside a transaction. */
   store(updates: IncidentUpdates): Transition[] {
-    const { changes, news } = storeUpdates(this.db, updates);
+    const ids = [...updates.incidents.map(({ id }) => id), ...updates.withdrawn];
+    const before = new Map(ids.flatMap((id) => getIncident(this.db, id) ?? []).map((known) => [known.id, known]));
+    const changes = applyUpdates(this.db, updates);
     this.alerting.record(changes);
-    return news;
+    const withdrawn = changes.removed.flatMap((id) => before.get(id) ?? []);
+    return [
+      ...withdrawn.map((incident): Transition => ({ event: 'withdrawn', incident })),
+      ...changes.incidents.flatMap((incident) => newsOf(before.get(incident.id), incident) ?? []),
+    ];
   }
 
   /** Takes the event time that each cluster has reached. */
@@ -36,40 +42,18 @@ export class IncidentKeeper {
     }
   }
 
-  /** Waits for the alerts to be delivered, and says so if some were not. */
-  async drain(): Promise<string | undefined> {
-    const undelivered = await this.alerting.drain();
-    return undelivered > 0 ? `${undelivered} alerts could not be delivered. The next run will send them.` : undefined;
-  }
-
   defineMetrics(define: Define): void {
-    defineIncidentMetrics(define, this.db);
+    const sql = "SELECT count(*) FROM incidents WHERE status = 'open' AND severity = ?";
+    define('open_incidents', 'Stored incidents that are open.', ['severity'], () =>
+      Severity.options.map((severity) => [{ severity }, prepared<number>(this.db, sql).pluck().get(severity) ?? 0]),
+    );
     defineAlertMetrics(define, this.alerting);
   }
 }
 
-function eventOf(before: Incident | undefined, after: Incident): Transition['event'] | undefined {
-  if (before?.status !== after.status) return after.status === 'open' ? 'opened' : 'resolved';
-  return after.status === 'open' && severityRank(after.severity) > severityRank(before.severity)
-    ? 'worsened'
-    : undefined;
-}
-
-/** Stores the updates, and tells the news among them from mere growth. */
-function storeUpdates(db: Database, updates: IncidentUpdates): { changes: StoreChanges; news: Transition[] } {
-  const known = [...updates.incidents.map(({ id }) => id), ...updates.withdrawn].flatMap(
-    (id) => getIncident(db, id) ?? [],
-  );
-  const before = new Map(known.map((incident) => [incident.id, incident]));
-  const changes = applyUpdates(db, updates);
-  const news: Transition[] = [];
-  for (const id of changes.removed) {
-    const incident = before.get(id);
-    if (incident) news.push({ event: 'withdrawn', incident });
-  }
-  for (const incident of changes.incidents) {
-    const event = eventOf(before.get(incident.id), incident);
-    if (event) news.push({ event, incident });
-  }
-  return { changes, news };
+function newsOf(before: Incident | undefined, incident: Incident): Transition | undefined {
+  const isOpen = incident.status === 'open';
+  if (before?.status !== incident.status) return { event: isOpen ? 'opened' : 'resolved', incident };
+  const isWorse = severityRank(incident.severity) > severityRank(before.severity);
+  return isOpen && isWorse ? { event: 'worsened', incident } : undefined;
 }

@@ -1,3 +1,4 @@
+import { entryOf } from '../base/memo.js';
 import { SECOND } from '../base/time.js';
 import { type EventClock, Progress } from './event-clock.js';
 
@@ -16,9 +17,7 @@ export class LaneState {
   constructor(readonly source: SourceLanes) {}
 
   observe(cluster: string, time: number): void {
-    const progress = this.#progress.get(cluster) ?? new Progress();
-    this.#progress.set(cluster, progress);
-    progress.observe(time);
+    entryOf(this.#progress, cluster, () => new Progress()).observe(time);
   }
 
   reached(cluster: string): number {
@@ -58,9 +57,7 @@ export class SourceLanes {
   ) {}
 
   open(name: string): LaneState {
-    const lane = this.#lanes.get(name) ?? new LaneState(this);
-    this.#lanes.set(name, lane);
-    return lane;
+    return entryOf(this.#lanes, name, () => new LaneState(this));
   }
 
   /** A source that has not connected yet counts as one unread lane. */

@@ -6,9 +6,9 @@ import type { Write } from '../model/write.js';
 import { readCheckpoint, writeCheckpoint } from '../store/checkpoint.js';
 import type { Database } from '../store/database.js';
 import { saveTraffic } from '../store/traffic.js';
-import type { Downstream } from './downstream.js';
+import type { Downstream, Sender } from './downstream.js';
 import { IncidentKeeper } from './incident-keeper.js';
-import { type Define, defineEngineMetrics } from './metrics.js';
+import { type Define, defineSingle } from './metrics.js';
 import type { PipelineSettings } from './settings.js';
 
 /** Detects, stores and alerts in this process. */
@@ -46,20 +46,24 @@ export class LocalDetection implements Downstream {
     return news;
   }
 
-  start(): Promise<void> {
-    return this.#keeper.alerting.start();
-  }
-
-  drain(): Promise<string | undefined> {
-    return this.#keeper.drain();
-  }
-
-  stop(): Promise<void> {
-    return this.#keeper.alerting.stop();
+  get sender(): Sender {
+    return this.#keeper.alerting;
   }
 
   defineMetrics(define: Define): void {
-    defineEngineMetrics(define, () => this.#engine.traffic);
+    const engine = this.#engine;
+    defineSingle(
+      define,
+      'duplicate_writes_total',
+      'Writes that were delivered again.',
+      () => engine.traffic.duplicates,
+    );
+    defineSingle(
+      define,
+      'evicted_objects_total',
+      'Objects forgotten early to bound memory.',
+      () => engine.traffic.evicted,
+    );
     this.#keeper.defineMetrics(define);
   }
 }

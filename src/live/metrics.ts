@@ -1,8 +1,6 @@
 import type { Alerting } from '../alerts/alerting.js';
 import { SECOND } from '../base/time.js';
-import { Severity } from '../model/incident.js';
 import { SOURCE_STATES, type SourceStatus } from '../model/source-status.js';
-import { type Database, prepared } from '../store/database.js';
 import type { LiveState } from './state.js';
 
 export type Sample = [labels: Record<string, string>, value: number];
@@ -57,21 +55,6 @@ function defineSourceMetrics(define: Define, state: LiveState): void {
       { cluster: name },
       Math.max(0, Date.now() - Date.parse(latestWrite)) / SECOND,
     ]),
-  );
-}
-
-export function defineEngineMetrics(define: Define, counts: () => { duplicates: number; evicted: number }): void {
-  defineSingle(define, 'duplicate_writes_total', 'Writes that were delivered again.', () => counts().duplicates);
-  defineSingle(define, 'evicted_objects_total', 'Objects forgotten early to bound memory.', () => counts().evicted);
-}
-
-export function defineIncidentMetrics(define: Define, db: Database): void {
-  const count = prepared<{ open: number }>(
-    db,
-    "SELECT count(*) AS open FROM incidents WHERE status = 'open' AND severity = ?",
-  );
-  define('open_incidents', 'Stored incidents that are open.', ['severity'], () =>
-    Severity.options.map((severity) => [{ severity }, count.get(severity)?.open ?? 0]),
   );
 }
 

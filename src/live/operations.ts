@@ -1,9 +1,7 @@
-import { createServer } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Logger } from 'pino';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { listen } from '../base/listen-address.js';
+import { serveHttp } from '../base/listen-address.js';
 import { MINUTE } from '../base/time.js';
 import type { Define } from './metrics.js';
 
@@ -17,7 +15,7 @@ export interface Observed {
 }
 
 /** Every value is read when Prometheus asks. A name that ends in `_total` is a counter. */
-function metricsOf(defineAll: (define: Define) => void): Registry {
+function metricsOf(observed: Observed): Registry {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const define: Define = (name, help, labelNames, samples) => {
@@ -28,13 +26,13 @@ function metricsOf(defineAll: (define: Define) => void): Registry {
       for (const [labels, value] of samples()) metric.inc(labels, value);
     }
   };
-  defineAll(define);
+  observed.defineMetrics(define);
   return registry;
 }
 
 /** Serves the probes and metrics, and returns the way to stop. */
 export async function serveOperations(address: string, observed: Observed, log: Logger): Promise<() => void> {
-  const metrics = metricsOf((define) => observed.defineMetrics(define));
+  const metrics = metricsOf(observed);
   const app = new Hono()
     // A broken source does not fail this one: a restart would not mend it.
     .get('/healthz', (c) =>
@@ -46,7 +44,7 @@ export async function serveOperations(address: string, observed: Observed, log: 
       return unready.length === 0 ? c.text('ok\n') : c.text(`not connected: ${unready.join(', ')}\n`, 503);
     })
     .get('/metrics', async (c) => c.text(await metrics.metrics(), 200, { 'Content-Type': metrics.contentType }));
-  const server = createServer(getRequestListener(app.fetch));
-  log.info({ port: await listen(server, address) }, 'serving /healthz, /readyz and /metrics');
-  return () => server.close().closeAllConnections();
+  const { port, close } = await serveHttp(app.fetch, address);
+  log.info({ port }, 'serving /healthz, /readyz and /metrics');
+  return close;
 }

@@ -1,3 +1,4 @@
+import { entryOf } from '../base/memo.js';
 import type { Write } from '../model/write.js';
 import { ClusterQueue, type HeldWrite } from './cluster-queue.js';
 import { type LaneState, SourceLanes } from './lanes.js';
@@ -26,8 +27,9 @@ export class ReorderBuffer {
   readonly #changedWrites = new Map<string, Write | null>();
   readonly #changedClusters = new Set<ClusterQueue>();
   #nextKey = 0;
-  #bytes = 0;
-  #size = 0;
+  /** How many writes are held, and their size in the log. */
+  size = 0;
+  bytes = 0;
 
   constructor(
     private readonly sink: OrderedSink,
@@ -45,14 +47,6 @@ export class ReorderBuffer {
       this.#hold(this.#queueOf(held.write.object.cluster, now), held);
       this.#nextKey = Math.max(this.#nextKey, Number(held.key) + 1);
     }
-  }
-
-  get size(): number {
-    return this.#size;
-  }
-
-  get bytes(): number {
-    return this.#bytes;
   }
 
   /** For each cluster, the event time up to which writes have been released. */
@@ -81,9 +75,9 @@ export class ReorderBuffer {
     const key = String(this.#nextKey++);
     this.#hold(queue, { key, write });
     this.#changedWrites.set(key, write);
-    const crossedHalf = this.#bytes > this.maxBytes / 2 && this.#bytes - write.bytes <= this.maxBytes / 2;
+    const crossedHalf = this.bytes > this.maxBytes / 2 && this.bytes - write.bytes <= this.maxBytes / 2;
     if (crossedHalf) this.release(now);
-    while (this.#bytes > this.maxBytes) this.#releaseOldest();
+    while (this.bytes > this.maxBytes) this.#releaseOldest();
     return write === arrived ? 'held' : 'retimed';
   }
 
@@ -115,9 +109,7 @@ export class ReorderBuffer {
   }
 
   #queueOf(cluster: string, now: number): ClusterQueue {
-    const queue = this.#clusters.get(cluster) ?? new ClusterQueue(cluster, now);
-    this.#clusters.set(cluster, queue);
-    return queue;
+    return entryOf(this.#clusters, cluster, () => new ClusterQueue(cluster, now));
   }
 
   #lanesOf({ families }: ClusterQueue): LaneState[] {
@@ -126,8 +118,8 @@ export class ReorderBuffer {
 
   #hold(queue: ClusterQueue, held: HeldWrite): void {
     queue.hold(held);
-    this.#bytes += held.write.bytes;
-    this.#size++;
+    this.bytes += held.write.bytes;
+    this.size++;
   }
 
   #releaseUntil(queue: ClusterQueue, until: number, quiet: boolean): void {
@@ -135,8 +127,8 @@ export class ReorderBuffer {
       this.#changedClusters.add(queue);
       queue.release(until, ({ key, write }) => {
         if (!this.#changedWrites.delete(key)) this.#changedWrites.set(key, null);
-        this.#bytes -= write.bytes;
-        this.#size--;
+        this.bytes -= write.bytes;
+        this.size--;
         this.sink.push(write);
       });
     }
@@ -154,7 +146,7 @@ export class ReorderBuffer {
 
   #pauseLeaders(now: number): void {
     for (const source of this.#sources) for (const lane of source.all()) lane.paused = false;
-    if (this.#bytes <= this.maxBytes / 2) return;
+    if (this.bytes <= this.maxBytes / 2) return;
     const queue = this.#largest();
     const lanes = this.#lanesOf(queue);
     // Waiting helps only a lane that has something unread. With none such, this is infinite and nothing pauses.

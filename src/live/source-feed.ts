@@ -7,21 +7,15 @@ import type { SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
 import type { Cursor } from '../sources/cursor.js';
 import type { Feed, Lane } from '../sources/live.js';
-import type { LaneState, SourceLanes } from './lanes.js';
+import type { LaneState } from './lanes.js';
 import type { ReorderBuffer } from './reorder-buffer.js';
-import type { SourceMonitor } from './source-monitor.js';
+import type { SourceState } from './state.js';
 
-export interface FeedParts {
-  cursor: Cursor;
-  log: Logger;
-  monitor: SourceMonitor;
-  lanes: SourceLanes;
+export interface FeedParts extends SourceState, Pick<Feed, 'log' | 'saved'> {
   buffer: ReorderBuffer;
   hashKey: Uint8Array;
-  cluster: string | undefined;
   /** Runs a step that changes the pipeline's state. If it throws, the pipeline stops. */
   guarded(step: () => void): void;
-  saved: Feed['saved'];
 }
 
 /** Carries one source's messages through decoding and redaction into the reorder buffer. */
@@ -35,7 +29,7 @@ export class SourceFeed implements Feed {
     this.cursor = parts.cursor;
     this.log = parts.log;
     this.saved = parts.saved;
-    this.#intake = new Intake({ hashKey: parts.hashKey, cluster: parts.cluster });
+    this.#intake = new Intake({ hashKey: parts.hashKey, cluster: parts.source.cluster });
     parts.monitor.countWith(this.#intake.counts);
   }
 
@@ -56,8 +50,7 @@ export class SourceFeed implements Feed {
   }
 
   skip(reason: string, count = 1): void {
-    const { skipped } = this.#intake.counts;
-    skipped[reason] = (skipped[reason] ?? 0) + count;
+    this.#intake.skip(reason, count);
   }
 
   working(backlog: SourceStatus['backlog'] = null): void {
@@ -65,14 +58,14 @@ export class SourceFeed implements Feed {
   }
 
   #countPassive(time: number, bytes: number): void {
-    this.parts.monitor.sawEvent(Date.now());
+    this.parts.monitor.lastDataAt = Date.now();
     this.#intake.count(false, time, bytes);
   }
 
   #accept(lane: LaneState, record: AuditRecord): void {
     const { monitor, buffer } = this.parts;
     const now = Date.now();
-    monitor.sawEvent(now);
+    monitor.lastDataAt = now;
     const write = this.#read(record);
     if (!write) return;
     const admission = buffer.add(lane, write, now);

@@ -2,6 +2,7 @@ import { DAY, isoTime, MINUTE, SECOND } from '../base/time.js';
 import type { IntakeCounts } from '../ingest/intake.js';
 import type { SourceState, SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
+import type { OpenedSource } from '../sources/registry.js';
 import type { SourceLanes } from './lanes.js';
 import { Attempts } from './supervisor.js';
 
@@ -16,12 +17,6 @@ export interface SavedMonitor {
   retimed: number;
   lastDataAt?: number;
   clusters: [string, ClusterActivity][];
-}
-
-export interface MonitoredSource {
-  name: string;
-  type: string;
-  silenceSeconds: number;
 }
 
 /** A cluster that has been silent for this long is taken to be gone. */
@@ -41,7 +36,7 @@ export class SourceMonitor extends Attempts {
   #listeningSince: number;
 
   constructor(
-    override readonly source: MonitoredSource,
+    override readonly source: Pick<OpenedSource, 'name' | 'type' | 'silenceSeconds'>,
     private readonly lanes: SourceLanes,
     private readonly startedAt: number,
     saved?: SavedMonitor,
@@ -63,10 +58,6 @@ export class SourceMonitor extends Attempts {
   override working(backlog: SourceStatus['backlog'] = null): void {
     super.working();
     this.#backlog = backlog;
-  }
-
-  sawEvent(now: number): void {
-    this.lastDataAt = now;
   }
 
   sawWrite({ object, time }: Write, admission: 'held' | 'retimed' | 'late', now: number): void {

@@ -2,7 +2,7 @@ import { SECOND } from '../base/time.js';
 import type { Transition } from '../model/incident.js';
 import { Cursor } from '../sources/cursor.js';
 import type { OpenedSource } from '../sources/registry.js';
-import { readCheckpoint, writeCheckpoint } from '../store/checkpoint.js';
+import { readCheckpoint, readSaved, writeCheckpoint } from '../store/checkpoint.js';
 import { type Database, inTransaction } from '../store/database.js';
 import { saveSources } from '../store/sources.js';
 import type { Downstream } from './downstream.js';
@@ -32,11 +32,9 @@ export class LiveState {
   ) {
     const now = Date.now();
     this.buffer = new ReorderBuffer(downstream, settings.maxBufferMB * 2 ** 20, now, readCheckpoint(db, 'buffer'));
-    const monitors = new Map(readCheckpoint(db, 'monitors'));
     this.sources = sources.map((source) => {
       const lanes = this.buffer.addSource(source.family, source.latenessSeconds * SECOND);
-      const saved = monitors.get(source.name);
-      const monitor = new SourceMonitor(source, lanes, now, saved ? JSON.parse(saved) : undefined);
+      const monitor = new SourceMonitor(source, lanes, now, readSaved(db, 'monitors', source.name));
       return { source, lanes, monitor, cursor: new Cursor(readCheckpoint(db, `cursor/${source.name}`)) };
     });
   }
@@ -47,7 +45,7 @@ export class LiveState {
     const now = Date.now();
     const news = inTransaction(db, () => {
       const statuses = this.sources.map(({ monitor }) => monitor.status(now));
-      saveSources(db, stopped ? statuses.map((status) => ({ ...status, state: 'stopped' })) : statuses);
+      saveSources(db, statuses, stopped);
       const news = this.downstream.save(this.buffer.watermarks(), statuses);
       writeCheckpoint(db, 'buffer', this.buffer.takeCheckpoint());
       for (const { source, cursor, monitor } of this.sources) {

@@ -5,6 +5,7 @@ import { rest } from '../sources/live.js';
 
 const FIRST_DELAY = SECOND / 2;
 const LONGEST_DELAY = 15 * SECOND;
+const ATTEMPTS_BEFORE_EXIT = 3;
 
 /** Whether something that is tried again and again is working. */
 export class Attempts {
@@ -33,14 +34,14 @@ export interface Supervision {
   complaint: string;
   monitor: Attempts;
   signal: AbortSignal;
-  /** How many attempts a source gets to work for the first time. Once it has worked, any outage is waited out. */
-  firstAttempts: number;
+  /** Then a source gets only a few attempts to work for the first time. Once it has worked, any outage is waited out. */
+  exitAtEnd: boolean;
 }
 
 /** Runs a source until `signal` aborts, and starts it again whenever it fails. Rejects only with a `UsageError`. */
 export async function supervise(
   read: () => Promise<void>,
-  { log, complaint, monitor, signal, firstAttempts }: Supervision,
+  { log, complaint, monitor, signal, exitAtEnd }: Supervision,
 ): Promise<void> {
   let failures = 0;
   while (!signal.aborted) {
@@ -52,7 +53,7 @@ export async function supervise(
       const { message } = error as Error;
       failures = monitor.isReady ? 1 : failures + 1;
       monitor.failing(message);
-      if (error instanceof UsageError || (!monitor.hasWorked && failures >= firstAttempts)) {
+      if (error instanceof UsageError || (exitAtEnd && !monitor.hasWorked && failures >= ATTEMPTS_BEFORE_EXIT)) {
         throw new UsageError(`${monitor.source.name}: ${message}`);
       }
       const delay = Math.min(FIRST_DELAY * 2 ** (failures - 1), LONGEST_DELAY);

@@ -9,7 +9,7 @@ import { openSources } from '../sources/registry.js';
 import { type Database, inPlainWords, openDatabase } from '../store/database.js';
 import { lockForTail } from '../store/tail-lock.js';
 import { Checkpoints } from './checkpoints.js';
-import type { Downstream } from './downstream.js';
+import { type Downstream, sendTheRest } from './downstream.js';
 import { HealthLog } from './health-log.js';
 import { LocalDetection } from './local-detection.js';
 import { defineStateMetrics } from './metrics.js';
@@ -33,11 +33,6 @@ export interface TailOptions {
 }
 
 const TICK_MS = 200;
-const ATTEMPTS_BEFORE_EXIT = 3;
-
-export function firstAttempts({ exitAtEnd }: TailOptions): number {
-  return exitAtEnd ? ATTEMPTS_BEFORE_EXIT : Number.POSITIVE_INFINITY;
-}
 
 /** Serves the probes and metrics if the pipeline asks for them, and returns the way to stop. */
 export async function observe({ settings: { listen }, log }: TailOptions, observed: Observed): Promise<() => void> {
@@ -105,11 +100,9 @@ class Run {
       defineMetrics: (define) => defineStateMetrics(define, state),
     });
     const checkpoints = new Checkpoints(() => this.#save({ stopped: false }));
-    options.log.info(
-      { database: options.database, sources: state.sources.map(({ source }) => source.name) },
-      'started',
-    );
-    state.downstream.start().catch((error) => this.#fail(error));
+    const sources = state.sources.map(({ source }) => source.name);
+    options.log.info({ database: options.database, sources }, 'started');
+    state.downstream.sender.start().catch((error) => this.#fail(error));
     try {
       const readers = state.sources.map((source) => this.#read(source, hashKey, checkpoints));
       const reachedEnd = await this.#tickUntilStopped();
@@ -118,29 +111,23 @@ class Run {
       if (reachedEnd) await this.#finish(checkpoints);
     } finally {
       checkpoints.end();
-      await state.downstream.stop();
+      await state.downstream.sender.stop();
       this.#save({ stopped: true });
       closeServer();
     }
     if (this.#failure) throw this.#failure;
-    for (const { monitor } of state.sources) {
-      const { name, events, writes, late, skipped } = monitor.status(Date.now());
+    const statuses = state.sources.map(({ monitor }) => monitor.status(Date.now()));
+    for (const { name, events, writes, late, skipped } of statuses) {
       options.log.info({ source: name, events, writes, late, skipped }, 'stopped');
     }
-    if (options.exitAtEnd) for (const { monitor } of state.sources) refuseFileWithoutEvents(monitor.status(Date.now()));
+    if (options.exitAtEnd) statuses.forEach(refuseFileWithoutEvents);
   }
 
-  async #read(
-    { source, cursor, lanes, monitor }: SourceState,
-    hashKey: Uint8Array,
-    checkpoints: Checkpoints,
-  ): Promise<void> {
+  async #read(own: SourceState, hashKey: Uint8Array, checkpoints: Checkpoints): Promise<void> {
+    const { source, cursor, monitor } = own;
     const feed = new SourceFeed({
-      cursor,
-      lanes,
-      monitor,
+      ...own,
       hashKey,
-      cluster: source.cluster,
       buffer: this.state.buffer,
       log: this.options.log.child({ source: source.name }),
       guarded: (step) => void this.#guarded(step),
@@ -154,7 +141,7 @@ class Run {
       log: feed.log,
       complaint: 'cannot read the source',
       monitor,
-      firstAttempts: firstAttempts(this.options),
+      exitAtEnd: this.options.exitAtEnd,
       signal,
     }).catch((error) => this.#fail(error));
   }
@@ -185,12 +172,8 @@ class Run {
       this.state.downstream.flush();
     });
     await checkpoints.next('now').catch(() => {});
-    if (this.#failure) return;
-    const interrupt = (): void => void this.state.downstream.stop();
-    this.options.signal.addEventListener('abort', interrupt);
-    const unsent = await this.state.downstream.drain();
-    this.options.signal.removeEventListener('abort', interrupt);
-    if (unsent && !this.options.signal.aborted) this.#fail(new UsageError(unsent));
+    if (!this.#failure)
+      await sendTheRest(this.state.downstream.sender, this.options.signal).catch((error) => this.#fail(error));
   }
 
   #save(options: { stopped: boolean }): boolean {

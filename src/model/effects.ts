@@ -1,18 +1,9 @@
 import { formatCount, plural } from '../base/numbers.js';
-import type { Effect } from './incident.js';
-
-type Counter =
-  | 'conflicts'
-  | 'statusWrites'
-  | 'podsCreated'
-  | 'podsDeleted'
-  | 'dependentWrites'
-  | 'events'
-  | 'storedWrites'
-  | 'logBytes';
+import type { Effect, Load } from './incident.js';
 
 /** What a fight makes others write. */
-export type EffectTally = Partial<Record<Counter, number>>;
+export type EffectTally = Partial<Record<Counter | 'podsCreated' | 'podsDeleted' | keyof Load, number>>;
+type Counter = (typeof COUNTERS)[keyof typeof COUNTERS];
 
 function describePods(created: number, deleted: number): string {
   if (created === 0) return `${plural(deleted, 'pod')} deleted`;
@@ -41,7 +32,7 @@ const COUNTERS = {
   'status-writes': 'statusWrites',
   'dependent-writes': 'dependentWrites',
   events: 'events',
-} as const satisfies Record<Exclude<Effect['type'], 'pods'>, keyof EffectTally>;
+} as const satisfies Record<Exclude<Effect['type'], 'pods'>, string>;
 
 /** The effect with another count, also in its text. */
 export function recount(effect: Effect, count: number): Effect {

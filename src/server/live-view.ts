@@ -1,12 +1,12 @@
 import { describeBlindSpots } from '../diagnose/blind-spots.js';
 import { formatMatcher } from '../model/alerts/matcher.js';
-import type { Acknowledgement, Silence } from '../model/alerts/muting.js';
+import type { Silence } from '../model/alerts/muting.js';
 import type { Incident } from '../model/incident.js';
 import type { SourceStatus } from '../model/source-status.js';
 import { type Detail, detailOf, type Overview, overviewOf, type Route } from '../report/html/views.js';
 import type { Database } from '../store/database.js';
 import { getIncident } from '../store/incidents.js';
-import { loadMuting, mutingOf } from '../store/muting.js';
+import { loadMuting, type Muted, mutingOf } from '../store/muting.js';
 import { listSources } from '../store/sources.js';
 import { loadTraffic } from '../store/traffic.js';
 
@@ -15,10 +15,7 @@ export interface ShownSilence extends Silence {
   terms: string;
 }
 
-export interface Handling {
-  acknowledgement?: Acknowledgement;
-  silences: ShownSilence[];
-}
+export type Handling = Omit<Muted, 'silences'> & { silences: ShownSilence[] };
 
 /** All that one page of the dashboard shows. Unlike the API, it may change with every release. */
 export type LiveView = { now: number; sources: SourceStatus[] } & (

@@ -1,23 +1,20 @@
+import { entryOf } from '../base/memo.js';
 import type { DecodedRecord } from '../ingest/formats/sink.js';
 
 /** Keeps apart clusters that have one name in different accounts, resource groups or projects. */
 export class ClusterNames {
   readonly #scopes = new Map<string, Set<string>>();
-  readonly #warn: (message: string) => void;
 
-  constructor(warn: (message: string) => void) {
-    this.#warn = warn;
-  }
+  constructor(private readonly warn: (message: string) => void) {}
 
   /** The first cluster to be read keeps the plain name; a namesake becomes `name@scope`. */
   qualify(record: DecodedRecord): DecodedRecord {
     const { clusterScope: scope } = record;
     if (record.cluster === undefined || scope === undefined) return record;
     const name = record.cluster.toLowerCase();
-    const scopes = this.#scopes.get(name) ?? new Set([scope]);
-    this.#scopes.set(name, scopes);
+    const scopes = entryOf(this.#scopes, name, () => new Set([scope]));
     if (scopes.values().next().value === scope) return record;
-    if (!scopes.has(scope)) this.#warn(`two clusters are called ${name}, so one is reported as ${name}@${scope}`);
+    if (!scopes.has(scope)) this.warn(`two clusters are called ${name}, so one is reported as ${name}@${scope}`);
     scopes.add(scope);
     return { ...record, cluster: `${name}@${scope}` };
   }

@@ -105,9 +105,8 @@ class Reading {
 
 async function* readChunks(path: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
   try {
-    for await (const chunk of path === STANDARD_INPUT
-      ? process.stdin
-      : createReadStream(path, { highWaterMark: 1 << 20 })) {
+    const chunks = path === STANDARD_INPUT ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 });
+    for await (const chunk of chunks) {
       onRead(chunk.length);
       yield chunk;
     }

@@ -17,15 +17,12 @@ export const SourceSettings = z.discriminatedUnion('type', [
 ]);
 export type SourceSettings = z.infer<typeof SourceSettings>;
 
-export interface OpenedSource {
+export interface OpenedSource extends Pick<SourceSettings, 'type' | 'latenessSeconds' | 'silenceSeconds'> {
   name: string;
-  type: string;
   /** For events whose envelope names no cluster. */
   cluster: string;
   /** Sources that may carry the same cluster have the same family. */
   family: string;
-  latenessSeconds: number;
-  silenceSeconds: number;
   read: LiveSource;
 }
 
@@ -45,12 +42,9 @@ async function particulars(settings: SourceSettings, start: Start): Promise<Part
     }
     case 'aks': {
       const hub = eventHubAsKafka(settings);
+      const { kafkaSource } = await import('./kafka/source.js');
       // Its records name their cluster, so it has none in common with other sources until they show otherwise.
-      return {
-        name: `aks:${hub.topic}`,
-        family: `${hub.brokers}/${hub.topic}`,
-        read: (await import('./kafka/source.js')).kafkaSource(hub, start),
-      };
+      return { name: `aks:${hub.topic}`, family: `${hub.brokers}/${hub.topic}`, read: kafkaSource(hub, start) };
     }
     case 'eks': {
       const cluster = settings.alias ?? settings.cluster;
@@ -74,15 +68,7 @@ export async function openSources(all: readonly SourceSettings[], start: Start):
       throw new UsageError(`two sources are called ${name}. If they differ, give each a \`name\`.`);
     }
     const cluster = (own.cluster ?? settings.cluster ?? 'default').toLowerCase();
-    opened.push({
-      name,
-      type,
-      cluster,
-      family: own.family ?? cluster,
-      latenessSeconds,
-      silenceSeconds,
-      read: own.read,
-    });
+    opened.push({ family: cluster, ...own, name, type, cluster, latenessSeconds, silenceSeconds });
   }
   return opened;
 }

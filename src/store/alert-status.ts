@@ -1,13 +1,10 @@
-import type { Acknowledgement, Silence } from '../model/alerts/muting.js';
 import type { Incident } from '../model/incident.js';
 import type { Database } from './database.js';
-import { loadMuting, mutingOf } from './muting.js';
+import { loadMuting, type Muted, mutingOf } from './muting.js';
 import { type Delivery, Outbox } from './outbox.js';
 
 /** Who has been told about an incident, and what keeps it quiet. */
-export interface AlertStatus {
-  acknowledgement?: Acknowledgement;
-  silences: Silence[];
+export interface AlertStatus extends Muted {
   deliveries: Delivery[];
 }
 

@@ -1,6 +1,6 @@
 import type { GroupAlert, SourceAlert } from '../model/alerts/alert.js';
 import type { Incident } from '../model/incident.js';
-import { type Database, prepared } from './database.js';
+import { type Database, documents, prepared } from './database.js';
 
 interface Subjects {
   group: GroupAlert;
@@ -10,9 +10,7 @@ interface Subjects {
 /** Oldest first. */
 export function loadAlerts<S extends keyof Subjects>(db: Database, receiver: string, subject: S): Subjects[S][] {
   const query = 'SELECT document FROM alerts WHERE receiver = ? AND subject = ? ORDER BY rowid';
-  return prepared<{ document: string }>(db, query)
-    .all(receiver, subject)
-    .map(({ document }) => JSON.parse(document));
+  return documents(db, query, receiver, subject);
 }
 
 /** Makes `alerts` the receiver's alerts, and returns those that differ from what was stored. */
@@ -22,15 +20,12 @@ export function saveAlerts<S extends keyof Subjects>(
   subject: S,
   alerts: readonly Subjects[S][],
 ): Subjects[S][] {
-  prepared(
-    db,
-    'DELETE FROM alerts WHERE receiver = ? AND subject = ? AND key NOT IN (SELECT value FROM json_each(?))',
-  ).run(receiver, subject, JSON.stringify(alerts.map(({ key }) => key)));
-  const put = prepared(
-    db,
-    `INSERT INTO alerts VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET document = excluded.document WHERE document != excluded.document`,
-  );
+  const remove =
+    'DELETE FROM alerts WHERE receiver = ? AND subject = ? AND key NOT IN (SELECT value FROM json_each(?))';
+  prepared(db, remove).run(receiver, subject, JSON.stringify(alerts.map(({ key }) => key)));
+  const upsert = `INSERT INTO alerts VALUES (?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET document = excluded.document WHERE document != excluded.document`;
+  const put = prepared(db, upsert);
   return alerts.filter((alert) => put.run(receiver, subject, alert.key, JSON.stringify(alert)).changes > 0);
 }
 
@@ -49,11 +44,8 @@ export function wasAnnounced(db: Database, receiver: string, incidentId: string)
  * nothing would ever resolve it.
  */
 export function incidentsToWatch(db: Database, ids: readonly string[]): Map<string, Incident> {
-  const rows = prepared<{ id: string; document: string }>(
-    db,
-    `SELECT id, document FROM incidents
-     WHERE (status = 'open' OR id IN (SELECT value FROM json_each(?)))
-     AND EXISTS (SELECT 1 FROM sightings WHERE incident_id = incidents.id AND origin = 'live')`,
-  ).all(JSON.stringify(ids));
-  return new Map(rows.map(({ id, document }) => [id, JSON.parse(document) as Incident]));
+  const query = `SELECT document FROM incidents
+    WHERE (status = 'open' OR id IN (SELECT value FROM json_each(?)))
+    AND EXISTS (SELECT 1 FROM sightings WHERE incident_id = incidents.id AND origin = 'live')`;
+  return new Map(documents<Incident>(db, query, JSON.stringify(ids)).map((incident) => [incident.id, incident]));
 }

@@ -1,4 +1,4 @@
-import { type Database, prepared } from './database.js';
+import { type Database, documents, prepared } from './database.js';
 
 /** JSON by key; null removes a key. */
 export type CheckpointChanges = Iterable<[string, string | null]>;
@@ -6,6 +6,10 @@ export type CheckpointChanges = Iterable<[string, string | null]>;
 /** The connection can run nothing else until the iteration ends. */
 export function readCheckpoint(db: Database, part: string): Iterable<[string, string]> {
   return db.prepare<[string], [string, string]>('SELECT key, value FROM checkpoint WHERE part = ?').raw().iterate(part);
+}
+
+export function readSaved<T>(db: Database, part: string, key: string): T | undefined {
+  return documents<T>(db, 'SELECT value AS document FROM checkpoint WHERE part = ? AND key = ?', part, key)[0];
 }
 
 /** Call it inside a transaction. */

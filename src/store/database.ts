@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { UsageError } from '../base/errors.js';
+import { byObject, entryOf } from '../base/memo.js';
 import { migrations } from './migrations/index.js';
 
 export type Database = Sqlite.Database;
@@ -65,14 +66,17 @@ export function inTransaction<T>(db: Database, work: () => T): T {
   return db.transaction(work).immediate();
 }
 
-const statements = new WeakMap<Database, Map<string, Sqlite.Statement>>();
+const statements = byObject((_db: Database) => new Map<string, Sqlite.Statement>());
 
 /** `db.prepare`, compiled once for each connection. */
 export function prepared<Row = unknown>(db: Database, sql: string): Sqlite.Statement<unknown[], Row> {
-  const cache = statements.get(db) ?? new Map<string, Sqlite.Statement>();
-  const statement = cache.get(sql) ?? db.prepare(sql);
-  statements.set(db, cache.set(sql, statement));
-  return statement as Sqlite.Statement<unknown[], Row>;
+  return entryOf(statements(db), sql, () => db.prepare(sql)) as Sqlite.Statement<unknown[], Row>;
+}
+
+/** The rows of a query that selects one column of JSON. */
+export function documents<T>(db: Database, sql: string, ...parameters: unknown[]): T[] {
+  const rows = prepared<{ document: string }>(db, sql).all(...parameters);
+  return rows.map(({ document }) => JSON.parse(document) as T);
 }
 
 function noDatabase(path: string): UsageError {

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { worstFirst } from '../model/group.js';
 import { type Incident, type Kind, Severity, severityRank } from '../model/incident.js';
-import { type Database, prepared } from './database.js';
+import { type Database, documents, prepared } from './database.js';
 
 export { applyUpdates, type StoreChanges, saveIncidents } from './sightings.js';
 
@@ -35,32 +35,24 @@ export function listIncidents(db: Database, filter: IncidentFilter = {}): Incide
   const keys = (Object.keys(CONDITIONS) as (keyof IncidentFilter)[]).filter((key) => filter[key] !== undefined);
   const where = keys.map((key) => CONDITIONS[key]).join(' AND ') || 'TRUE';
   const severity = JSON.stringify(Severity.options.slice(severityRank(filter.severity ?? 'info')));
-  return prepared<{ document: string }>(db, `SELECT document FROM incidents WHERE ${where}`)
-    .all({ ...filter, severity })
-    .map(({ document }) => JSON.parse(document) as Incident)
-    .sort(worstFirst);
+  return documents<Incident>(db, `SELECT document FROM incidents WHERE ${where}`, { ...filter, severity }).sort(
+    worstFirst,
+  );
 }
 
 /** By its own ID, or by that of an incident that was merged into it. */
 export function getIncident(db: Database, id: string): Incident | undefined {
-  const row = prepared<{ document: string }>(
-    db,
-    'SELECT document FROM incidents WHERE id = coalesce((SELECT incident_id FROM sightings WHERE id = @id), @id)',
-  ).get({ id });
-  return row && (JSON.parse(row.document) as Incident);
+  const own = 'coalesce((SELECT incident_id FROM sightings WHERE id = @id), @id)';
+  return documents<Incident>(db, `SELECT document FROM incidents WHERE id = ${own}`, { id })[0];
 }
 
 /** By an ID or the start of one, as a user types it. Throws a `UsageError` unless exactly one incident matches. */
 export function findIncident(db: Database, prefix: string): Incident {
   const exact = getIncident(db, prefix);
   if (exact) return exact;
-  const ids = prepared<{ id: string }>(
-    db,
-    `SELECT incident_id AS id FROM sightings WHERE instr(id, @prefix) = 1
-     UNION SELECT id FROM incidents WHERE instr(id, @prefix) = 1 ORDER BY id`,
-  )
-    .all({ prefix })
-    .map(({ id }) => id);
+  const query = `SELECT incident_id FROM sightings WHERE instr(id, @prefix) = 1
+    UNION SELECT id FROM incidents WHERE instr(id, @prefix) = 1 ORDER BY 1`;
+  const ids = prepared<string>(db, query).pluck().all({ prefix });
   if (prefix && ids.length > 1) {
     const some = `${ids.slice(0, 5).join(', ')}${ids.length > 5 ? ', …' : ''}`;
     throw new UsageError(`${ids.length} incidents have an ID that starts with "${prefix}": ${some}`);

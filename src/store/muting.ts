@@ -1,17 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { UsageError } from '../base/errors.js';
 import { isoTime } from '../base/time.js';
-import { type Matcher, matchesIncident } from '../model/alerts/matcher.js';
+import { matchesIncident } from '../model/alerts/matcher.js';
 import { type Acknowledgement, isAcknowledged, type Muting, type Silence } from '../model/alerts/muting.js';
 import type { Incident } from '../model/incident.js';
-import { type Database, inTransaction, prepared } from './database.js';
+import { type Database, documents, inTransaction, prepared } from './database.js';
 import { findIncident } from './incidents.js';
-
-function documents<T>(db: Database, sql: string, ...parameters: unknown[]): T[] {
-  return prepared<{ document: string }>(db, sql)
-    .all(...parameters)
-    .map(({ document }) => JSON.parse(document) as T);
-}
 
 /** Stops the reminders for an incident's alert until it becomes more severe. `id` may be the start of an ID. */
 export function acknowledge(db: Database, id: string, comment?: string, now = Date.now()): Acknowledgement {
@@ -28,14 +22,13 @@ export function unacknowledge(db: Database, id: string): boolean {
   return prepared(db, 'DELETE FROM acknowledgements WHERE incident_id = ?').run(findIncident(db, id).id).changes > 0;
 }
 
-export interface NewSilence {
-  matcher: Matcher;
-  /** Milliseconds since 1970. */
-  expiresAt: number;
-  comment?: string;
-}
-
-export function addSilence(db: Database, { matcher, expiresAt, comment }: NewSilence, now = Date.now()): Silence {
+/** `expiresAt` is in milliseconds since 1970. */
+export function addSilence(
+  db: Database,
+  wanted: Pick<Silence, 'matcher' | 'comment'> & { expiresAt: number },
+  now = Date.now(),
+): Silence {
+  const { matcher, expiresAt, comment } = wanted;
   const keys = Object.entries(matcher).flatMap(([key, value]) => (value === undefined ? [] : key));
   if (keys.length === 0) throw new UsageError('a silence needs a matcher; cluster=* matches every incident');
   if (keys.includes('source') && keys.length > 1) {
@@ -69,11 +62,13 @@ export function loadMuting(db: Database, now = Date.now()): Muting {
   };
 }
 
+export interface Muted {
+  acknowledgement?: Acknowledgement;
+  silences: Silence[];
+}
+
 /** What is in force for one incident. */
-export function mutingOf(
-  muting: Muting,
-  incident: Incident,
-): { acknowledgement?: Acknowledgement; silences: Silence[] } {
+export function mutingOf(muting: Muting, incident: Incident): Muted {
   const { id, severity } = incident;
   return {
     acknowledgement: isAcknowledged(muting, id, severity) ? muting.acknowledgements.get(id) : undefined,

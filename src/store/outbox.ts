@@ -42,18 +42,18 @@ export class Outbox {
 
   add(receiver: string, notification: Notification): void {
     const { type, timestamp, alert } = notification;
-    prepared(
-      this.db,
-      `INSERT INTO outbox (id, receiver, alert_key, alert_started_at, type, firing, created_at, body)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-    ).run(
-      `msg_${randomUUID()}`,
+    const [startedAt, createdAt] = [alert.startedAt, timestamp].map(Date.parse);
+    const [id, firing] = [`msg_${randomUUID()}`, Number(alert.status === 'firing')];
+    const sql = `INSERT INTO outbox (id, receiver, alert_key, alert_started_at, type, firing, created_at, body)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
+    prepared(this.db, sql).run(
+      id,
       receiver,
       alert.key,
-      Date.parse(alert.startedAt),
+      startedAt,
       type,
-      Number(alert.status === 'firing'),
-      Date.parse(timestamp),
+      firing,
+      createdAt,
       JSON.stringify(notification),
     );
   }
@@ -78,28 +78,21 @@ export class Outbox {
   }
 
   #entry(clauses: string, parameters: { receiver: string; now: number; interval?: number }): OutboxEntry | undefined {
-    const row = prepared<{ id: string; body: string; attempts: number; state: DeliveryState }>(
-      this.db,
-      `SELECT id, body, attempts, state FROM outbox ${clauses} LIMIT 1`,
-    ).get(parameters);
+    const query = `SELECT id, body, attempts, state FROM outbox ${clauses} LIMIT 1`;
+    const row = prepared<{ id: string; body: string; attempts: number; state: DeliveryState }>(this.db, query).get(
+      parameters,
+    );
     if (!row) return undefined;
     const { id, body, attempts, state } = row;
     return { id, receiver: parameters.receiver, notification: JSON.parse(body), attempts, repeat: state !== 'pending' };
   }
 
   recordAttempt({ id, receiver, repeat }: OutboxEntry, result: SendResult, now: number, retryAt: number): void {
-    prepared(
-      this.db,
-      `UPDATE outbox SET state = coalesce(@state, state), attempts = attempts + @counted, attempted_at = @now,
-         due_at = @retryAt, reason = @reason WHERE id = @id`,
-    ).run({
-      id,
-      now,
-      retryAt,
-      state: result.outcome === 'failed' ? null : result.outcome,
-      counted: Number(!repeat),
-      reason: result.outcome === 'delivered' ? null : result.reason,
-    });
+    const sql = `UPDATE outbox SET state = coalesce(@state, state), attempts = attempts + @counted, attempted_at = @now,
+      due_at = @retryAt, reason = @reason WHERE id = @id`;
+    const state = result.outcome === 'failed' ? null : result.outcome;
+    const reason = result.outcome === 'delivered' ? null : result.reason;
+    prepared(this.db, sql).run({ id, now, retryAt, state, reason, counted: Number(!repeat) });
     if (result.outcome === 'failed' && result.retryAfter) {
       prepared(this.db, 'REPLACE INTO outbox_pauses VALUES (?, ?)').run(receiver, now + result.retryAfter);
     }
@@ -138,10 +131,8 @@ export class Outbox {
 
   /** Keeps what still waits, and the latest message of an alert that fires, which may have to be repeated. */
   prune(before: number): void {
-    prepared(
-      this.db,
-      `DELETE FROM outbox WHERE created_at < ? AND state != 'pending'
-         AND NOT (firing AND seq IN (SELECT max(seq) FROM outbox GROUP BY receiver, alert_key))`,
-    ).run(before);
+    const sql = `DELETE FROM outbox WHERE created_at < ? AND state != 'pending'
+      AND NOT (firing AND seq IN (SELECT max(seq) FROM outbox GROUP BY receiver, alert_key))`;
+    prepared(this.db, sql).run(before);
   }
 }

@@ -1,5 +1,5 @@
 import type { Incident, IncidentUpdates } from '../model/incident.js';
-import { type Database, inTransaction, prepared } from './database.js';
+import { type Database, documents, inTransaction, prepared } from './database.js';
 import { mergeSightings } from './merge.js';
 import { isSameEpisode, overlapInTime } from './same-episode.js';
 
@@ -69,12 +69,9 @@ function changing(db: Database, work: (touched: Touched) => void): StoreChanges 
 }
 
 function sightingsWhere(db: Database, column: 'id' | 'incident_id', value: string): Sighting[] {
-  return prepared<{ origin: Origin; incident_id: string; document: string }>(
-    db,
-    `SELECT origin, incident_id, document FROM sightings WHERE ${column} = ? ORDER BY id, origin`,
-  )
-    .all(value)
-    .map((row) => ({ origin: row.origin, incidentId: row.incident_id, incident: JSON.parse(row.document) }));
+  const query = `SELECT origin, incident_id AS incidentId, document FROM sightings WHERE ${column} = ? ORDER BY id, origin`;
+  const rows = prepared<Omit<Sighting, 'incident'> & { document: string }>(db, query).all(value);
+  return rows.map(({ document, ...row }) => ({ ...row, incident: JSON.parse(document) }));
 }
 
 function record(
@@ -85,24 +82,15 @@ function record(
   touched: Touched,
 ): void {
   const own = sightingsWhere(db, 'id', incident.id)[0]?.incidentId ?? incident.id;
-  const matches = prepared<{ id: string; document: string }>(
-    db,
-    `SELECT id, document FROM incidents WHERE name = @name AND namespace = @namespace AND resource = @resource
-     AND api_group = @group AND cluster = @cluster ORDER BY rowid`,
-  )
-    .all(incident.object)
-    .filter(
-      ({ id, document }) =>
-        id === own ||
-        (isSameEpisode(JSON.parse(document), incident) && !sightingsWhere(db, 'incident_id', id).some(isOtherFight)),
-    );
+  const query = `SELECT document FROM incidents WHERE name = @name AND namespace = @namespace AND resource = @resource
+    AND api_group = @group AND cluster = @cluster ORDER BY rowid`;
+  const continues = (stored: Incident): boolean =>
+    isSameEpisode(stored, incident) && !sightingsWhere(db, 'incident_id', stored.id).some(isOtherFight);
+  const matches = documents<Incident>(db, query, incident.object).filter((one) => one.id === own || continues(one));
   // The ID that was stored first is the one that people and alerts already refer to.
   const [kept = own, ...absorbed] = matches.map(({ id }) => id);
-  prepared(
-    db,
-    `INSERT INTO sightings (id, origin, incident_id, document) VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET document = excluded.document`,
-  ).run(incident.id, origin, kept, JSON.stringify(incident));
+  const put = 'INSERT INTO sightings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET document = excluded.document';
+  prepared(db, put).run(incident.id, origin, kept, JSON.stringify(incident));
   for (const id of absorbed) {
     prepared(db, 'UPDATE sightings SET incident_id = ? WHERE incident_id = ?').run(kept, id);
     rebuild(db, id, touched);

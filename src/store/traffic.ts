@@ -1,5 +1,5 @@
 import type { EngineStats } from '../model/report.js';
-import { readCheckpoint, writeCheckpoint } from './checkpoint.js';
+import { readSaved, writeCheckpoint } from './checkpoint.js';
 import type { Database } from './database.js';
 
 /** For the dashboard, which should not have to decode the engine's state. Call it inside a transaction. */
@@ -9,7 +9,6 @@ export function saveTraffic(db: Database, stats: EngineStats): void {
 
 /** What `tail` has seen since the database was created, if it has seen any write. */
 export function loadTraffic(db: Database): EngineStats | undefined {
-  const summary = new Map(readCheckpoint(db, 'traffic')).get('summary');
-  const stats = summary ? (JSON.parse(summary) as EngineStats) : undefined;
+  const stats = readSaved<EngineStats>(db, 'traffic', 'summary');
   return stats?.writeRate ? stats : undefined;
 }

@@ -22,20 +22,13 @@ export interface Destination extends Receiver {
   settings: ReceiverSettings;
 }
 
-function createReceiver(settings: ReceiverSettings): Receiver {
-  switch (settings.type) {
-    case 'webhook':
-      return webhook(settings);
-    case 'slack':
-      return slack(settings);
-    case 'teams':
-      return teams(settings);
-    case 'pagerduty':
-      return pagerDuty(settings);
-    case 'alertmanager':
-      return alertmanager(settings);
-  }
-}
+const RECEIVERS: { [S in ReceiverSettings as S['type']]: (settings: S) => Receiver } = {
+  webhook,
+  slack,
+  teams,
+  pagerduty: pagerDuty,
+  alertmanager,
+};
 
 export function receiverName({ name, type }: ReceiverSettings): string {
   return name ?? type;
@@ -44,7 +37,7 @@ export function receiverName({ name, type }: ReceiverSettings): string {
 export function toDestination(settings: ReceiverSettings): Destination {
   const name = receiverName(settings);
   try {
-    return { ...createReceiver(settings), name, settings };
+    return { ...RECEIVERS[settings.type](settings as never), name, settings };
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`receiver ${name}: ${error.message}`) : error;
   }

@@ -50,15 +50,9 @@ export function autoscaledReplicas(subject: Subject, scalers: Scalers): Draft[] 
   if (!scaler || leavesAlone(scaler, Number(replicas))) return [];
   const { object, type } = scaler;
   const where = 'overridden' in object ? `defined at ${formatPlace(object.place)}` : 'which is only in the live dump';
-  return [
-    {
-      kind: 'will-fight',
-      cause: 'autoscaled-replicas',
-      parties: [subject.applier, expectedParty(type.manager, 'scale', type.userAgent)],
-      fields: [['spec', 'replicas']],
-      notes: [`It is scaled by ${describeObject(object.id)}, ${where}.`],
-    },
-  ];
+  const parties = [subject.applier, expectedParty(type.manager, 'scale', type.userAgent)];
+  const notes = [`It is scaled by ${describeObject(object.id)}, ${where}.`];
+  return [{ kind: 'will-fight', cause: 'autoscaled-replicas', parties, fields: [['spec', 'replicas']], notes }];
 }
 
 function targets({ object, type }: Scaler, { id, kind }: Subject): boolean {

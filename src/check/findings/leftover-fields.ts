@@ -3,9 +3,9 @@ import { hasTrait } from '../../controllers/recognise.js';
 import { isReplicas } from '../../diagnose/remedies/replicas.js';
 import { diff } from '../../kubernetes/diff.js';
 import { child, deepEqual, dig, type Json, parseJson, textAt } from '../../kubernetes/json.js';
-import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
-import { LAST_APPLIED } from '../../kubernetes/managed-fields.js';
+import { LAST_APPLIED, type ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
+import type { Party } from '../../model/situation.js';
 import { lastWrite, partyOf } from '../applier.js';
 import { isController, isPerson } from '../managers.js';
 import type { LiveObject, Subject } from '../subject.js';
@@ -17,7 +17,7 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
   const { live, applier, content } = subject;
   // Paths cannot be compared between API versions.
   if (!live || live.apiVersion !== subject.apiVersion) return [];
-  const candidates = live.entries.filter((entry) => hasDeparted(entry, subject, live, liveManagers));
+  const candidates = live.entries.filter((entry) => hasDeparted(entry, applier, live, liveManagers));
   const remaining = live.entries.filter((entry) => !candidates.includes(entry));
   const departed = candidates.flatMap((entry) => {
     const leftovers = fieldsLeftBy(entry, remaining, live.body, content);
@@ -28,7 +28,8 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
     const paths = leftovers.removable.filter((root) =>
       fields.some((path) => isWithin(formatPath(path), formatPath(root))),
     );
-    return fields.length > 0 ? [{ entry, fields, paths }] : [];
+    const { manager, operation, index } = entry;
+    return fields.length > 0 ? [{ entry, fields, outline: { manager, operation, index, paths } }] : [];
   });
   if (departed.length === 0) return [];
 
@@ -42,24 +43,14 @@ export function leftoverFields(subject: Subject, isScaled: boolean, liveManagers
       confidence: mayBeDefaults ? 'suspected' : 'proven',
       parties: [applier, ...departed.map(({ entry }) => partyOf(entry, live))],
       fields: [...fields.values()],
-      departed: departed.map(({ entry: { manager, operation, index }, paths }) => ({
-        manager,
-        operation,
-        index,
-        paths,
-      })),
+      departed: departed.map(({ outline }) => outline),
       notes: mayBeDefaults ? ['These may be defaults of the CRD. Add the CRD to the live dump to rule that out.'] : [],
     },
   ];
 }
 
 /** It is no controller, and has not written since the applier last did. */
-function hasDeparted(
-  entry: ManagedEntry,
-  { applier }: Subject,
-  live: LiveObject,
-  liveManagers: readonly string[],
-): boolean {
+function hasDeparted(entry: ManagedEntry, applier: Party, live: LiveObject, liveManagers: readonly string[]): boolean {
   const { manager, subresource, time = 0 } = entry;
   if (subresource || manager === applier.manager || manager === 'kubectl-last-applied') return false;
   if (hasTrait(manager, 'live') || isController(manager, liveManagers)) return false;
@@ -67,12 +58,8 @@ function hasDeparted(
 }
 
 /** The applier took over from this manager, and does not merely share the object with it. */
-function isPredecessor(
-  entry: ManagedEntry,
-  { fields, shared }: Leftovers,
-  subject: Subject,
-  live: LiveObject,
-): boolean {
+function isPredecessor(entry: ManagedEntry, leftovers: Leftovers, subject: Subject, live: LiveObject): boolean {
+  const { fields, shared } = leftovers;
   const { metadata: _metadata, ...declared } = subject.content;
   const isPartialApply = Math.max(shared, diff({}, declared).length) * 3 < fields.length;
   if (isPartialApply) return false;

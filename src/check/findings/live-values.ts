@@ -2,7 +2,7 @@ import { hasTrait, profileOf } from '../../controllers/recognise.js';
 import { isReordering } from '../../kubernetes/equivalence.js';
 import type { ManagedEntry } from '../../kubernetes/managed-fields.js';
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../kubernetes/path.js';
-import type { Cause } from '../../model/situation.js';
+import type { Cause, Party } from '../../model/situation.js';
 import { lastWrite, partyOf } from '../applier.js';
 import { type Difference, differences } from '../compare/differences.js';
 import { isController, isPerson } from '../managers.js';
@@ -29,7 +29,7 @@ export function liveValues(subject: Subject, reported: readonly FieldPath[], liv
     const known = others.find(
       ({ manager }) => isController(manager, liveManagers) || isRivalTool(manager, subject, live),
     );
-    const opponent = known ?? others.find((entry) => overwroteApplier(entry, subject, live, difference));
+    const opponent = known ?? others.find((entry) => overwroteApplier(entry, applier, live, difference));
     if (!opponent) {
       drifted.push(difference);
       continue;
@@ -57,12 +57,7 @@ function isRivalTool(manager: string, { applier }: Subject, { entries }: LiveObj
 }
 
 /** An unknown program that took a field away from the applier is most likely a controller. */
-function overwroteApplier(
-  entry: ManagedEntry,
-  { applier }: Subject,
-  live: LiveObject,
-  { owners }: Difference,
-): boolean {
+function overwroteApplier(entry: ManagedEntry, applier: Party, live: LiveObject, { owners }: Difference): boolean {
   const { manager, time = 0 } = entry;
   if (isPerson(manager) || hasTrait(manager, 'applies') || owners.some((owner) => owner.manager === applier.manager))
     return false;

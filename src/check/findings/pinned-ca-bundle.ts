@@ -15,15 +15,9 @@ export function pinnedCaBundle(subject: Subject): Draft[] {
   });
   const fields = bundlePaths(subject).filter((path) => valueAt(subject.body, path));
   if (!injector || fields.length === 0) return [];
-  return [
-    {
-      kind: 'will-fight',
-      cause: 'injected-field',
-      parties: [subject.applier, expectedParty(injector.manager, 'update')],
-      fields,
-      notes: [`The annotation ${injector.annotation} asks for the bundle to be injected.`],
-    },
-  ];
+  const parties = [subject.applier, expectedParty(injector.manager, 'update')];
+  const notes = [`The annotation ${injector.annotation} asks for the bundle to be injected.`];
+  return [{ kind: 'will-fight', cause: 'injected-field', parties, fields, notes }];
 }
 
 function bundlePaths({ kind, body }: Subject): FieldPath[] {

@@ -53,11 +53,8 @@ function isSameOwner(a: Owner, b: Owner): boolean {
 function contest({ body, live, applier }: Subject, owner: Owner, holder: Owner): Draft {
   const partyFor = (each: Owner): Party => {
     const isApplierTool = profileOf(applier.manager)?.id === each.tool;
-    return {
-      ...applier,
-      ...(!isApplierTool && { manager: marksOf(each).manager, mode: 'patch' as const }),
-      owner: each,
-    };
+    const byOtherTool = { manager: marksOf(each).manager, mode: 'patch' as const };
+    return { ...applier, ...(!isApplierTool && byOtherTool), owner: each };
   };
   const marks = [...new Set([...marksOf(owner).marks, ...marksOf(holder).marks])];
   const fields = marks.filter((mark) => valueAt(body, mark) !== valueAt(live?.body, mark));

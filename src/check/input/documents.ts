@@ -22,9 +22,8 @@ export function parseEntries(file: string, text: string): Entry[] {
     const unpack = (item: Json, offset: number): Entry[] => {
       const items = itemsOf(item);
       if (items) return items.flatMap((inner) => unpack(withTypeOf(item, inner), yaml.startOf(inner) ?? offset));
-      return item === null
-        ? []
-        : [{ value: item, place: { file, line: yaml.lineAt(offset), ...(source && { source }) } }];
+      const place = { file, line: yaml.lineAt(offset), ...(source && { source }) };
+      return item === null ? [] : [{ value: item, place }];
     };
     return unpack(value, start);
   });

@@ -19,7 +19,7 @@ export async function readManifests(paths: readonly string[]): Promise<Entry[]> 
   for (const path of paths) {
     const files = path === STANDARD_INPUT ? [path] : await attempt(path, () => filesAt(path, seen));
     for (const file of files) {
-      const found = parseEntries(nameOf(file), await readText(file));
+      const found = await readEntries(file);
       refuseUnrendered(file, found);
       entries.push(found);
     }
@@ -29,7 +29,7 @@ export async function readManifests(paths: readonly string[]): Promise<Entry[]> 
 
 export async function readLiveDumps(files: readonly string[]): Promise<Entry[]> {
   const entries: Entry[][] = [];
-  for (const file of files) entries.push(parseEntries(nameOf(file), await readText(file)));
+  for (const file of files) entries.push(await readEntries(file));
   return entries.flat();
 }
 
@@ -47,12 +47,13 @@ async function attempt<T>(path: string, read: () => Promise<T>): Promise<T> {
   }
 }
 
-function readText(file: string): Promise<string> {
-  return attempt(file, async () => {
+async function readEntries(file: string): Promise<Entry[]> {
+  const text = await attempt(file, async () => {
     const bytes = file === STANDARD_INPUT ? await buffer(process.stdin) : await readFile(file);
     if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text (Windows PowerShell writes UTF-16); save it as UTF-8');
     return new TextDecoder().decode(bytes);
   });
+  return parseEntries(nameOf(file), text);
 }
 
 /** A file reached twice, by name and through its folder or a link, is read once: it is no duplicate of itself. */

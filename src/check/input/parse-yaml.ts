@@ -2,10 +2,9 @@
 // manifests have, such as a quoted JSON annotation whose closing brace lines up with its key.
 import { type EventType, type LoadOptions, loadAll, type State, YAMLException } from 'js-yaml';
 import { UsageError } from '../../base/errors.js';
-import type { Json } from '../../kubernetes/json.js';
+import { type Json, MAX_DEPTH } from '../../kubernetes/json.js';
 import { KUBECTL_SCHEMA } from './yaml-dialect.js';
 
-const MAX_DEPTH = 200;
 const MAX_ALIASED_VALUES = 200_000;
 const CHARACTERS_PER_VALUE = 100;
 
@@ -76,11 +75,8 @@ export class YamlFile {
   #explain(reason: string, offset: number): string {
     const line = this.lineAt(offset);
     const nearby = this.text.slice(this.#lineStarts[Math.max(0, line - 2)], this.#lineStarts[line]);
-    const hint = nearby.includes('\u00a0')
-      ? '; there is a no-break space here'
-      : /\{\{/.test(nearby)
-        ? '; is it an unrendered template?'
-        : '';
+    const template = nearby.includes('{{') ? '; is it an unrendered template?' : '';
+    const hint = nearby.includes('\u00a0') ? '; there is a no-break space here' : template;
     // Only what is said of aliases and tags repeats the text, which is then an unquoted value.
     const cause = /alias|\btag\b/.test(reason)
       ? 'an unknown alias or tag; quote a value that starts with * or !'

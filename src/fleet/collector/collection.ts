@@ -3,10 +3,9 @@ import { TRAFFIC } from '../../detect/state/records.js';
 import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
 import type { CollectorSettings } from '../../live/fleet-settings.js';
 import type { IncidentKeeper } from '../../live/incident-keeper.js';
-import type { IncidentUpdates, Transition } from '../../model/incident.js';
-import { Incident } from '../../model/incident.js';
+import { Incident, type IncidentUpdates, type Transition } from '../../model/incident.js';
 import type { SourceStatus } from '../../model/source-status.js';
-import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
+import { readSaved, writeCheckpoint } from '../../store/checkpoint.js';
 import { type Database, inTransaction } from '../../store/database.js';
 import { saveSources } from '../../store/sources.js';
 import { saveTraffic } from '../../store/traffic.js';
@@ -30,8 +29,7 @@ export class Collection {
     now: number,
   ) {
     this.#part = `fleet/collector/${topicPrefix}`;
-    const saved = new Map(readCheckpoint(db, this.#part));
-    const load = <T>(key: string): T | undefined => JSON.parse(saved.get(key) ?? 'null') ?? undefined;
+    const load = <T>(key: string): T | undefined => readSaved<T>(db, this.#part, key) ?? undefined;
     this.#inboxes = Array.from({ length: partitions }, (_, id) => new Inbox(ToCollector, load(`place/${id}`)));
     this.#hearing = {
       readers: new Map(load<[string, Heard<SourceStatus[]>][]>('readers')),
@@ -81,8 +79,7 @@ export class Collection {
     const { readers } = this.#hearing;
     for (const [name, { at }] of readers) if (now - at > FORGET_AFTER) readers.delete(name);
     return inTransaction(this.db, () => {
-      const statuses = this.statuses(now);
-      saveSources(this.db, stopped ? statuses.map((status) => ({ ...status, state: 'stopped' })) : statuses);
+      saveSources(this.db, this.statuses(now), stopped);
       const news = this.#updates.splice(0).flatMap((updates) => this.keeper.store(updates));
       if (this.#changed.size > 0) this.#saveProgress();
       return news;
@@ -91,17 +88,13 @@ export class Collection {
 
   #saveProgress(): void {
     const { readers, partitions } = this.#hearing;
-    const changes = [...this.#changed].flatMap((id): [string, unknown][] => [
-      [`place/${id}`, this.#inboxes[id]?.place],
-      [`progress/${id}`, partitions[id] ?? null],
+    const entry = (key: string, value: unknown): [string, string] => [key, JSON.stringify(value ?? null)];
+    const changes = [...this.#changed].flatMap((id) => [
+      entry(`place/${id}`, this.#inboxes[id]?.place),
+      entry(`progress/${id}`, partitions[id]),
     ]);
-    changes.push(['readers', [...readers]]);
     this.#changed.clear();
-    writeCheckpoint(
-      this.db,
-      this.#part,
-      changes.map(([key, value]) => [key, JSON.stringify(value)]),
-    );
+    writeCheckpoint(this.db, this.#part, [...changes, entry('readers', [...readers])]);
 
     const traffic = emptyTraffic();
     const clocks = new Map<string, number>();

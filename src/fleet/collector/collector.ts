@@ -1,9 +1,9 @@
-import { UsageError } from '../../base/errors.js';
 import { SECOND } from '../../base/time.js';
+import { sendTheRest } from '../../live/downstream.js';
 import type { CollectorSettings } from '../../live/fleet-settings.js';
 import { IncidentKeeper } from '../../live/incident-keeper.js';
 import { type Define, defineHealthMetrics, defineSingle } from '../../live/metrics.js';
-import { observe, type TailOptions, withOwnDatabase } from '../../live/tail.js';
+import { observe, type TailOptions } from '../../live/tail.js';
 import { rest } from '../../sources/live.js';
 import type { Database } from '../../store/database.js';
 import type { FleetBroker } from '../broker.js';
@@ -13,11 +13,7 @@ import { Collection } from './collection.js';
 const IDLE_MS = 500;
 const SAVE_INTERVAL = SECOND;
 
-export function runCollector(fleet: CollectorSettings, options: TailOptions): Promise<void> {
-  return withOwnDatabase(options.database, (db) => new Collector(db, fleet, options).run());
-}
-
-class Collector {
+export class Collector {
   readonly #keeper: IncidentKeeper;
   readonly #collection: Collection;
   readonly #link: Link;
@@ -57,7 +53,8 @@ class Collector {
         await rest(SAVE_INTERVAL, signal);
         this.#save({ stopped: false });
       } while (!signal.aborted);
-      if (!this.#failure && !options.signal.aborted) await this.#deliverAlerts();
+      if (!this.#failure && !options.signal.aborted)
+        await sendTheRest(this.#keeper.alerting, options.signal).catch(fail);
       this.#save({ stopped: true });
     } finally {
       this.#ended.abort();
@@ -93,13 +90,6 @@ class Collector {
         this.options.log[level]({ source: name, state, error }, 'the source changed state');
       this.#states.set(name, state);
     }
-  }
-
-  async #deliverAlerts(): Promise<void> {
-    const { signal } = this.options;
-    signal.addEventListener('abort', () => void this.#keeper.alerting.stop());
-    const unsent = await this.#keeper.drain();
-    if (unsent && !signal.aborted) this.#failure ??= new UsageError(unsent);
   }
 
   #defineMetrics(define: Define): void {

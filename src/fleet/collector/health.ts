@@ -1,3 +1,4 @@
+import { sum } from '../../base/numbers.js';
 import { DAY, isoTime, SECOND } from '../../base/time.js';
 import type { SourceStatus } from '../../model/source-status.js';
 import type { Progress } from '../messages.js';
@@ -27,11 +28,8 @@ export const FORGET_AFTER = 7 * DAY;
 const CATCHING_UP_FROM = 50_000;
 
 /** `unknown` neither raises an alert nor ends one. */
-function judge(
-  heardAt: number,
-  { startedAt, listeningSince, silenceSeconds }: Hearing,
-  now: number,
-): 'heard' | 'silent' | 'unknown' {
+function judge(heardAt: number, hearing: Hearing, now: number): 'heard' | 'silent' | 'unknown' {
+  const { startedAt, listeningSince, silenceSeconds } = hearing;
   const patience = silenceSeconds * SECOND;
   if (heardAt >= startedAt && now - heardAt <= patience) return 'heard';
   return now - listeningSince > patience ? 'silent' : 'unknown';
@@ -58,13 +56,12 @@ function addUp(all: Record<string, number>[]): Record<string, number> {
 /** The detectors as one more source, so that a partition without one raises the same alert as a silent log. */
 function detectorsStatus(hearing: Hearing, now: number): SourceStatus {
   const reports = hearing.partitions.flatMap((heard) => heard?.report ?? []);
-  const sum = (count: (report: Progress) => number): number => reports.reduce((total, one) => total + count(one), 0);
   const times = hearing.partitions.map((heard) => heard?.at ?? 0);
   const verdicts = times.map((at) => judge(at, hearing, now));
   const silent = verdicts.flatMap((verdict, partition) => (verdict === 'silent' ? partition : []));
   const error =
     hearing.error ?? (silent.length > 0 ? `no detector is working on partition ${silent.join(', ')}` : null);
-  const backlog = sum((report) => report.backlog);
+  const backlog = sum(reports, (report) => report.backlog);
   const flow = backlog >= CATCHING_UP_FROM ? 'catching-up' : 'live';
   const oldest = Math.min(...times);
   return {
@@ -79,7 +76,7 @@ function detectorsStatus(hearing: Hearing, now: number): SourceStatus {
     // The readers' rows have counted them.
     events: 0,
     writes: 0,
-    late: sum((report) => report.late),
+    late: sum(reports, (report) => report.late),
     skipped: addUp([...reports.map(({ skipped }) => skipped), ...hearing.skipped]),
     clusters: [],
   };

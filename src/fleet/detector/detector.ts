@@ -1,7 +1,7 @@
 import { SECOND } from '../../base/time.js';
 import type { DetectorSettings } from '../../live/fleet-settings.js';
 import type { Define, Sample } from '../../live/metrics.js';
-import { firstAttempts, observe, type TailOptions } from '../../live/tail.js';
+import { observe, type TailOptions } from '../../live/tail.js';
 import { rest } from '../../sources/live.js';
 import type { FleetBroker, Membership } from '../broker.js';
 import { Link } from '../link.js';
@@ -57,7 +57,7 @@ export class Detector {
       stopping,
       detection: options.settings.detection,
       log: options.log,
-      firstAttempts: firstAttempts(options),
+      exitAtEnd: options.exitAtEnd,
       announce: (partition, offset) => void membership?.announce(partition, offset).catch(() => {}),
     };
     // A partition that stays needs no restore: had another detector claimed it meanwhile, its next commit would fail.
@@ -98,10 +98,6 @@ export class Detector {
         [...this.#workers.values()].map((worker): Sample => [{ partition: String(worker.id) }, value(worker)]),
       );
     perPartition('fleet_backlog_messages', 'What is still unread.', ({ partition }) => partition?.counts.backlog ?? 0);
-    perPartition(
-      'fleet_checkpoint_timestamp_seconds',
-      'When state was last saved.',
-      (one) => one.checkpointedAt / SECOND,
-    );
+    perPartition('fleet_checkpoint_timestamp_seconds', 'When state was last saved.', (one) => one.savedAt / SECOND);
   }
 }

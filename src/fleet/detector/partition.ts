@@ -1,4 +1,5 @@
 import { UsageError } from '../../base/errors.js';
+import { entryOf } from '../../base/memo.js';
 import { SECOND } from '../../base/time.js';
 import type { Engine } from '../../detect/engine.js';
 import type { DetectionSettings } from '../../detect/settings.js';
@@ -100,11 +101,8 @@ export class DetectorPartition {
     const clocks = positions.map(([cluster, { clock }]): [string, number] => [cluster, clock]);
     const traffic = TRAFFIC.save(this.#engine.traffic, new Tables()) as Progress['traffic'];
     const progress = { ...this.counts, clocks, traffic };
-    const incidents = encodeMessage({ type: 'findings', ...updates, progress }).map((value) => ({
-      partition,
-      key: null,
-      value,
-    }));
+    const values = encodeMessage({ type: 'findings', ...updates, progress });
+    const incidents = values.map((value) => ({ partition, key: null, value }));
     if (!this.hasChanged) return { offset: this.offset, state: [], incidents };
     this.#checkpointedOffset = this.offset;
     const saved: Saved = { version: STATE_VERSION, partitions, place: this.#inbox.place, late: this.#late, positions };
@@ -113,9 +111,7 @@ export class DetectorPartition {
   }
 
   #position(cluster: string): Position {
-    const position = this.#positions.get(cluster) ?? { until: 0, clock: 0 };
-    this.#positions.set(cluster, position);
-    return position;
+    return entryOf(this.#positions, cluster, () => ({ until: 0, clock: 0 }));
   }
 
   /** A reader sends a cluster's writes in order, so one that is out of order has been seen. The engine drops an equal. */

@@ -16,7 +16,7 @@ export interface WorkerParts {
   fleet: DetectorSettings;
   detection: DetectionSettings;
   log: Logger;
-  firstAttempts: number;
+  exitAtEnd: boolean;
   /** The process is stopping, which unlike a revocation leaves time for a last checkpoint. */
   stopping: AbortSignal;
   announce(partition: number, offset: number): void;
@@ -30,7 +30,7 @@ export class Worker {
   partition?: DetectorPartition;
   /** Whether the last checkpoint covered all that the partition held. */
   isCaughtUp = false;
-  checkpointedAt = Date.now();
+  savedAt = Date.now();
   readonly #revoked = new AbortController();
   readonly #log: Logger;
 
@@ -45,7 +45,7 @@ export class Worker {
       log: this.#log,
       complaint: 'dropped a partition, and will restore it from its last checkpoint',
       monitor: this.attempts,
-      firstAttempts: parts.firstAttempts,
+      exitAtEnd: parts.exitAtEnd,
       signal,
     });
   }
@@ -109,7 +109,7 @@ export class Worker {
   async #checkpoint(partition: DetectorPartition, claim: Claim): Promise<void> {
     const { offset, state, incidents } = partition.takeCheckpoint();
     await claim.commit(state, incidents);
-    this.checkpointedAt = Date.now();
+    this.savedAt = Date.now();
     this.attempts.working();
     this.parts.announce(this.id, offset);
   }

@@ -1,7 +1,5 @@
 import type { PartitionAssigner } from 'kafkajs';
-import { AssignerProtocol } from '../../kafka/kafkajs/library.js';
-
-const NAME = 'kubeflap-sticky';
+import { assigner } from '../../kafka/kafkajs/assigner.js';
 
 /** Even shares that move as few partitions as possible, since each move means reading a partition's state. */
 export function shareOut(partitions: number, owned: readonly number[][]): number[][] {
@@ -19,27 +17,5 @@ export function shareOut(partitions: number, owned: readonly number[][]): number
 
 /** kafkajs has only round robin, which moves most partitions whenever a member comes or goes. */
 export function stickyAssigner(topic: string, partitions: number, owned: () => number[]): PartitionAssigner {
-  const { MemberAssignment, MemberMetadata } = AssignerProtocol;
-  return () => ({
-    name: NAME,
-    version: 0,
-    protocol: ({ topics }) => ({
-      name: NAME,
-      metadata: MemberMetadata.encode({ version: 0, topics, userData: Buffer.from(JSON.stringify(owned())) }),
-    }),
-    async assign({ members }) {
-      const shares = shareOut(
-        partitions,
-        members.map(({ memberMetadata }) => JSON.parse(String(MemberMetadata.decode(memberMetadata)?.userData))),
-      );
-      return members.map(({ memberId }, i) => ({
-        memberId,
-        memberAssignment: MemberAssignment.encode({
-          version: 0,
-          assignment: { [topic]: shares[i] ?? [] },
-          userData: Buffer.alloc(0),
-        }),
-      }));
-    },
-  });
+  return assigner('kubeflap-sticky', owned, (all) => shareOut(partitions, all).map((share) => ({ [topic]: share })));
 }

@@ -1,8 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster, Kafka, Producer } from 'kafkajs';
-import { MINUTE, SECOND } from '../../base/time.js';
-import { configureLibrary, rethrow } from '../../kafka/kafkajs/client.js';
-import { inPlainWords } from '../../kafka/kafkajs/errors.js';
+import {
+  CLOSING_PATIENCE,
+  configureLibrary,
+  HEARTBEAT_INTERVAL,
+  rethrow,
+  watchConsumer,
+} from '../../kafka/kafkajs/client.js';
 import { CompressionTypes } from '../../kafka/kafkajs/library.js';
 import type { FleetSettings } from '../../live/fleet-settings.js';
 import {
@@ -21,9 +25,6 @@ import { prepareTopics, topicName } from './topics.js';
 /** Enough to wait for the broker to finish the previous transaction. After that the caller starts afresh. */
 const RETRY = { retries: 6, initialRetryTime: 50, restartOnFailure: async (): Promise<boolean> => false };
 const RECORD_OVERHEAD = 32;
-const HEARTBEAT_INTERVAL = 3 * SECOND;
-const HUNG_AFTER = 3 * MINUTE;
-const CLOSING_PATIENCE = 3 * SECOND;
 
 export async function connectFleet(fleet: FleetSettings): Promise<FleetBroker> {
   return new KafkajsBroker(await configureLibrary(fleet, RETRY), fleet);
@@ -114,8 +115,6 @@ class KafkajsBroker implements FleetBroker {
   async join(sessionTimeoutMs: number, onAssigned: (partitions: number[]) => void): Promise<Membership> {
     const topic = topicName(this.fleet, 'writes');
     let owned: number[] = [];
-    let failure: Error | undefined;
-    let activeAt = Date.now();
     const consumer = this.kafka.consumer({
       groupId: `${this.fleet.topicPrefix}.detectors`,
       sessionTimeout: sessionTimeoutMs,
@@ -124,12 +123,7 @@ class KafkajsBroker implements FleetBroker {
       allowAutoTopicCreation: false,
       partitionAssigners: [stickyAssigner(topic, this.fleet.partitions, () => owned)],
     });
-    consumer.on(consumer.events.CRASH, ({ payload }) => {
-      failure ??= inPlainWords(payload.error);
-    });
-    consumer.on(consumer.events.HEARTBEAT, () => {
-      activeAt = Date.now();
-    });
+    const check = watchConsumer(consumer, [consumer.events.HEARTBEAT], 'sending heartbeats');
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       // The group only shares out the partitions. Each is read from the offset in its state.
       consumer.pause([{ topic }]);
@@ -142,10 +136,7 @@ class KafkajsBroker implements FleetBroker {
     // A join cannot be interrupted, so it may end after `close`.
     if (this.#isClosed) await consumer.disconnect();
     return {
-      check(): void {
-        if (failure) throw failure;
-        if (Date.now() - activeAt > HUNG_AFTER) throw new Error('the consumer has stopped sending heartbeats');
-      },
+      check,
       announce: (partition, offset) => consumer.commitOffsets([{ topic, partition, offset: String(offset) }]),
     };
   }

@@ -1,9 +1,13 @@
 // kafkajs's consumer cannot read a partition without joining a group, so this asks the partition's leader itself.
-import type { Cluster, Kafka } from 'kafkajs';
+
+import type { Cluster, Kafka, PartitionAssigner } from 'kafkajs';
+import { soleOwner } from '../../kafka/kafkajs/sole-owner.js';
 import type { Incoming, Page } from '../broker.js';
 
 const READ_COMMITTED = 1;
 const PAGE_BYTES = 256 * 1024;
+
+type Where = { topic: string; partition: number; isCompacted: boolean };
 
 interface FetchedRecord {
   offset: string;
@@ -23,21 +27,11 @@ export interface Fetched {
 /** The library shows its pool of connections only to a partition assigner. */
 export function clusterOf(kafka: Kafka): Cluster {
   let found: Cluster | undefined;
-  kafka.consumer({
-    groupId: 'never-joined',
-    allowAutoTopicCreation: false,
-    partitionAssigners: [
-      ({ cluster }) => {
-        found = cluster;
-        return {
-          name: '',
-          version: 0,
-          assign: async () => [],
-          protocol: () => ({ name: '', metadata: Buffer.alloc(0) }),
-        };
-      },
-    ],
-  });
+  const spy: PartitionAssigner = (parts) => {
+    found = parts.cluster;
+    return soleOwner(parts);
+  };
+  kafka.consumer({ groupId: 'never-joined', allowAutoTopicCreation: false, partitionAssigners: [spy] });
   return found as Cluster;
 }
 
@@ -58,12 +52,7 @@ export function committedRecords({ messages, abortedTransactions }: Fetched, fro
 }
 
 /** Undefined if the broker is throttling this client. */
-async function fetchAt(
-  cluster: Cluster,
-  topic: string,
-  partition: number,
-  offset: number,
-): Promise<Fetched | undefined> {
+async function fetchAt(cluster: Cluster, { topic, partition }: Where, offset: number): Promise<Fetched | undefined> {
   const [nodeId] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
   if (nodeId === undefined) throw new Error(`partition ${partition} of ${topic} has no leader`);
   const leader = await cluster.findBroker({ nodeId });
@@ -76,29 +65,24 @@ async function fetchAt(
   return responses[0]?.partitions[0];
 }
 
-async function oldestOffset(cluster: Cluster, topic: string, partition: number): Promise<number> {
+async function oldestOffset(cluster: Cluster, { topic, partition }: Where): Promise<number> {
   const [found] = await cluster.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning: true }]);
   return Number(found?.partitions[0]?.offset);
 }
 
-export async function readPage(
-  cluster: Cluster,
-  where: { topic: string; partition: number; isCompacted: boolean },
-  from: number,
-): Promise<Page> {
-  const { topic, partition, isCompacted } = where;
+export async function readPage(cluster: Cluster, where: Where, from: number): Promise<Page> {
   let fetched: Fetched | undefined;
   try {
-    fetched = await fetchAt(cluster, topic, partition, from);
+    fetched = await fetchAt(cluster, where, from);
   } catch (error) {
     const isOutside = (error as { type?: string }).type === 'OFFSET_OUT_OF_RANGE';
-    const oldest = isOutside ? await oldestOffset(cluster, topic, partition) : from;
+    const oldest = isOutside ? await oldestOffset(cluster, where) : from;
     if (oldest === from) throw error;
     return readPage(cluster, where, oldest);
   }
   if (!fetched) return { from, messages: [], next: from, end: from + 1 };
   let next = Math.max(from, Number(fetched.messages.at(-1)?.offset ?? -1) + 1);
   // Compaction leaves batches without records, and the library does not say where those end.
-  if (isCompacted && next === from && from < Number(fetched.lastStableOffset)) next++;
+  if (where.isCompacted && next === from && from < Number(fetched.lastStableOffset)) next++;
   return { from, messages: committedRecords(fetched, from), next, end: Number(fetched.highWatermark) };
 }

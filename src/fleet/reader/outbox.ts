@@ -29,17 +29,13 @@ export class Outbox {
   #nextKey: number;
 
   constructor(private readonly db: Database) {
-    const last = prepared<{ key: string | null }>(db, 'SELECT max(key) AS key FROM checkpoint WHERE part = ?').get(
-      PART,
-    );
-    this.#nextKey = Number(last?.key ?? 0) + 1;
+    const last = prepared<string | null>(db, 'SELECT max(key) FROM checkpoint WHERE part = ?').pluck().get(PART);
+    this.#nextKey = Number(last ?? 0) + 1;
   }
 
   /** Of saved parcels. */
   get size(): number {
-    return (
-      prepared<{ size: number }>(this.db, 'SELECT count(*) AS size FROM checkpoint WHERE part = ?').get(PART)?.size ?? 0
-    );
+    return prepared<number>(this.db, 'SELECT count(*) FROM checkpoint WHERE part = ?').pluck().get(PART) ?? 0;
   }
 
   /** Without a shard, the message goes to every partition. */
@@ -56,27 +52,16 @@ export class Outbox {
 
   /** Call it inside the transaction that saves the cursors. */
   save(): void {
-    const key = (): string => String(this.#nextKey++).padStart(16, '0');
-    writeCheckpoint(
-      this.db,
-      PART,
-      this.#unsaved.map((parcel) => [key(), parcel]),
-    );
-    this.#unsaved = [];
+    for (const parcel of this.#unsaved.splice(0)) {
+      writeCheckpoint(this.db, PART, [[String(this.#nextKey++).padStart(16, '0'), parcel]]);
+    }
   }
 
   oldest(partitions: number): Parcel | undefined {
     const sql = 'SELECT key, value FROM checkpoint WHERE part = ? ORDER BY key LIMIT 1';
     const row = prepared<{ key: string; value: string }>(this.db, sql).get(PART);
-    return (
-      row && {
-        key: row.key,
-        messages: row.value
-          .split('\n')
-          .slice(0, -1)
-          .flatMap((line) => address(line, partitions)),
-      }
-    );
+    const lines = row?.value.split('\n').slice(0, -1) ?? [];
+    return row && { key: row.key, messages: lines.flatMap((line) => address(line, partitions)) };
   }
 
   remove({ key }: Parcel): void {

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { entryOf } from '../../base/memo.js';
 import { shardKey } from '../../kubernetes/identity.js';
 import type { Write } from '../../model/write.js';
-import { readCheckpoint, writeCheckpoint } from '../../store/checkpoint.js';
+import { readSaved, writeCheckpoint } from '../../store/checkpoint.js';
 import type { Database } from '../../store/database.js';
 import type { ClockMark } from '../messages.js';
 import { Outbox } from './outbox.js';
@@ -21,8 +22,7 @@ export class Relay {
   readonly #moved = new Set<ClockMark>();
 
   constructor(private readonly db: Database) {
-    const text = new Map(readCheckpoint(db, PART)).get('relay');
-    const saved: Saved = text ? JSON.parse(text) : { sender: randomBytes(6).toString('base64url'), marks: [] };
+    const saved = readSaved<Saved>(db, PART, 'relay') ?? { sender: randomBytes(6).toString('base64url'), marks: [] };
     this.outbox = new Outbox(db);
     this.#sender = saved.sender;
     this.#marks = new Map(saved.marks.map((mark) => [mark.cluster, mark]));
@@ -30,8 +30,7 @@ export class Relay {
 
   push(write: Write): void {
     const { cluster } = write.object;
-    const mark = this.#marks.get(cluster) ?? { cluster, until: 0, latest: 0, quiet: false };
-    this.#marks.set(cluster, mark);
+    const mark = entryOf(this.#marks, cluster, () => ({ cluster, until: 0, latest: 0, quiet: false }));
     mark.latest = write.time;
     this.#moved.add(mark);
     this.outbox.add({ type: 'write', sender: this.#sender, write }, shardKey(write.object));

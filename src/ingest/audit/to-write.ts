@@ -1,7 +1,6 @@
 import { hasTrait } from '../../controllers/recognise.js';
 import type { WriteMode } from '../../kubernetes/actor.js';
-import type { ObjectId } from '../../kubernetes/identity.js';
-import { isPartOfObject } from '../../kubernetes/identity.js';
+import { isPartOfObject, type ObjectId } from '../../kubernetes/identity.js';
 import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt } from '../../kubernetes/json.js';
 import type { Write } from '../../model/write.js';
 import { withOwner } from './actor.js';

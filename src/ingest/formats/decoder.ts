@@ -18,16 +18,14 @@ export interface DecodeOptions {
 
 /** Turns the bytes of one log, in any supported form and in chunks of any size, into records. All of it is synchronous. */
 export class LogDecoder {
-  readonly #sink: RecordSink;
-  readonly #options: DecodeOptions;
   #head: Buffer[] = [];
   #headBytes = 0;
   #lines: LineSplitter | undefined;
 
-  constructor(sink: RecordSink, options: DecodeOptions = {}) {
-    this.#sink = sink;
-    this.#options = options;
-  }
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly options: DecodeOptions = {},
+  ) {}
 
   /** The decoder may keep `chunk`, so do not reuse its memory. */
   write(chunk: Buffer): void {
@@ -55,15 +53,12 @@ export class LogDecoder {
   }
 
   #splitterFor(head: Buffer): LineSplitter {
-    const { origin = {}, dateOrder } = this.#options;
+    const { origin = {}, dateOrder } = this.options;
     const lineEnd = head.includes(0x0a) || !head.includes(0x0d) ? 0x0a : 0x0d;
     const text = head[0] === 0x7b ? '' : head.toString();
     const header = text && findCsvHeader(text.split(String.fromCharCode(lineEnd)));
-    if (header) return new LineSplitter(new CsvLog(this.#sink, origin, header, dateOrder), lineEnd);
-    return new LineSplitter(
-      isYamlLog(text) ? new YamlLog(this.#sink, origin) : new JsonLog(this.#sink, origin),
-      lineEnd,
-    );
+    if (header) return new LineSplitter(new CsvLog(this.sink, origin, header, dateOrder), lineEnd);
+    return new LineSplitter(isYamlLog(text) ? new YamlLog(this.sink, origin) : new JsonLog(this.sink, origin), lineEnd);
   }
 }
 

@@ -1,6 +1,5 @@
 import { type ParsedElementInfo, type ParsedTokenInfo, Tokenizer, TokenParser, TokenType } from '@streamparser/json';
-import type { Json, JsonObject } from '../../kubernetes/json.js';
-import { MAX_DEPTH } from '../../kubernetes/json.js';
+import { type Json, type JsonObject, MAX_DEPTH } from '../../kubernetes/json.js';
 import { STREAMED_LISTS } from './envelopes/index.js';
 import { MAX_EVENT_BYTES } from './limits.js';
 import { atLine, type Origin, type RecordSink, type SkipReason } from './sink.js';

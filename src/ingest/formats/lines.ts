@@ -9,21 +9,18 @@ export interface LineReader {
 
 /** Cuts bytes into lines. Where it cuts a long line does not depend on how the bytes arrive. */
 export class LineSplitter {
-  readonly #lineEnd: number;
   #number = 1;
   #pending: Buffer[] = [];
   #pendingBytes = 0;
 
   constructor(
     private readonly reader: LineReader,
-    lineEnd = 0x0a,
-  ) {
-    this.#lineEnd = lineEnd;
-  }
+    private readonly lineEnd = 0x0a,
+  ) {}
 
   write(chunk: Buffer): void {
     let start = 0;
-    for (let end = chunk.indexOf(this.#lineEnd); end >= 0; end = chunk.indexOf(this.#lineEnd, start)) {
+    for (let end = chunk.indexOf(this.lineEnd); end >= 0; end = chunk.indexOf(this.lineEnd, start)) {
       this.#endLine(chunk.subarray(start, end));
       start = end + 1;
     }

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Admin, Kafka as Library, Consumer as LibraryConsumer, RetryOptions } from 'kafkajs';
+import type {
+  Admin,
+  ConsumerEvents,
+  Kafka as Library,
+  Consumer as LibraryConsumer,
+  RetryOptions,
+  ValueOf,
+} from 'kafkajs';
 import { MINUTE, SECOND } from '../../base/time.js';
 import type { Consumer, KafkaClient, PartitionRange, Subscription } from '../client.js';
 import type { ConnectionSettings } from '../settings.js';
@@ -13,10 +20,10 @@ const RETRY = { retries: 2, restartOnFailure: async (): Promise<boolean> => fals
 /** These follow Microsoft's advice for Event Hubs, which drops a connection after 240 idle seconds. They suit any broker. */
 const REQUEST_TIMEOUT = 60 * SECOND;
 const METADATA_MAX_AGE = 180 * SECOND;
-const HEARTBEAT_INTERVAL = 3 * SECOND;
+export const HEARTBEAT_INTERVAL = 3 * SECOND;
 
 const HUNG_AFTER = 3 * MINUTE;
-const CLOSING_PATIENCE = 3 * SECOND;
+export const CLOSING_PATIENCE = 3 * SECOND;
 
 export async function configureLibrary(settings: ConnectionSettings, retry: RetryOptions): Promise<Library> {
   return new Kafka({
@@ -38,6 +45,22 @@ export async function connectKafka(settings: ConnectionSettings): Promise<KafkaC
 
 export function rethrow(error: unknown): never {
   throw inPlainWords(error);
+}
+
+/** The function returned throws if the consumer has crashed or gives no sign of life. kafkajs stops in silence. */
+export function watchConsumer(
+  consumer: LibraryConsumer,
+  signsOfLife: ValueOf<ConsumerEvents>[],
+  doing: string,
+): () => void {
+  let failure: Error | undefined;
+  let activeAt = Date.now();
+  consumer.on(consumer.events.CRASH, ({ payload }) => (failure ??= inPlainWords(payload.error)));
+  for (const sign of signsOfLife) consumer.on(sign, () => (activeAt = Date.now()));
+  return () => {
+    if (failure) throw failure;
+    if (Date.now() - activeAt > HUNG_AFTER) throw new Error(`the consumer has stopped ${doing}`);
+  };
 }
 
 class KafkajsClient implements KafkaClient {
@@ -116,19 +139,10 @@ class KafkajsClient implements KafkaClient {
     return this.#connected.then(() => question(this.#admin)).catch(rethrow);
   }
 
-  /** Follows the consumer's events. The function returned throws if it has stopped, which kafkajs does in silence. */
+  /** Follows the consumer's events, and returns its check. */
   #watch(consumer: LibraryConsumer, { topic, onAssigned, onBatch }: Subscription): () => void {
-    const { CRASH, END_BATCH_PROCESS, FETCH, GROUP_JOIN } = consumer.events;
-    let failure: Error | undefined;
-    let activeAt = Date.now();
-    consumer.on(CRASH, ({ payload }) => {
-      failure ??= inPlainWords(payload.error);
-    });
-    consumer.on(FETCH, () => {
-      activeAt = Date.now();
-    });
+    const { END_BATCH_PROCESS, FETCH, GROUP_JOIN } = consumer.events;
     consumer.on(GROUP_JOIN, ({ payload }) => {
-      activeAt = Date.now();
       for (const [partition, offset] of onAssigned(payload.memberAssignment[topic] ?? [])) {
         consumer.seek({ topic, partition, offset: String(offset) });
       }
@@ -137,9 +151,6 @@ class KafkajsClient implements KafkaClient {
     consumer.on(END_BATCH_PROCESS, ({ payload: { partition, batchSize, lastOffset } }) => {
       if (batchSize === 0 && !this.#closed) onBatch({ partition, messages: [], nextOffset: Number(lastOffset) + 1 });
     });
-    return () => {
-      if (failure) throw failure;
-      if (Date.now() - activeAt > HUNG_AFTER) throw new Error('the consumer has stopped fetching');
-    };
+    return watchConsumer(consumer, [FETCH, GROUP_JOIN], 'fetching');
   }
 }

@@ -2,11 +2,8 @@ import type { KafkaConfig, SASLOptions } from 'kafkajs';
 import { readSecret } from '../../base/secret.js';
 import type { ConnectionSettings, Sasl } from '../settings.js';
 
-export async function securityOptions({
-  brokers,
-  tls,
-  sasl,
-}: ConnectionSettings): Promise<Pick<KafkaConfig, 'ssl' | 'sasl'>> {
+export async function securityOptions(settings: ConnectionSettings): Promise<Pick<KafkaConfig, 'ssl' | 'sasl'>> {
+  const { brokers, tls, sasl } = settings;
   const pem =
     typeof tls === 'object' && Object.entries(tls).map(([part, secret]) => [part, secret && readSecret(secret)]);
   return { ssl: pem ? Object.fromEntries(pem) : tls, sasl: sasl && (await saslOptions(sasl, brokers[0] ?? '')) };

@@ -49,15 +49,9 @@ export function toNotification(
   type: NotificationType,
   now: number,
   alert: Notification['alert'],
-  incidents: Incident[] = [],
+  incidents: readonly Incident[] = [],
 ): Notification {
   const listed = incidents.slice(0, MAX_LISTED_INCIDENTS);
-  return {
-    version: 1,
-    type,
-    timestamp: isoTime(now),
-    alert,
-    incidents: listed,
-    omitted: incidents.length - listed.length,
-  };
+  const omitted = incidents.length - listed.length;
+  return { version: 1, type, timestamp: isoTime(now), alert, incidents: listed, omitted };
 }

@@ -25,14 +25,10 @@ const LONGEST_BACKOFF_MS = 10_000;
 
 /** One EKS cluster's audit log in CloudWatch Logs. */
 export class EksAuditLog {
-  readonly #group: string;
-
   private constructor(
-    private readonly client: CloudWatchLogsClient,
-    cluster: string,
-  ) {
-    this.#group = `/aws/eks/${cluster}/cluster`;
-  }
+    readonly client: CloudWatchLogsClient,
+    private readonly group: string,
+  ) {}
 
   static async open({ cluster, region, roleArn, externalId }: EksCluster): Promise<EksAuditLog> {
     // Without a time-out, a connection that has silently died would be waited on for ever.
@@ -41,13 +37,13 @@ export class EksAuditLog {
     const credentials = params
       ? (await import('@aws-sdk/credential-providers')).fromTemporaryCredentials({ params, clientConfig })
       : undefined;
-    return new EksAuditLog(new CloudWatchLogsClient({ ...clientConfig, credentials }), cluster);
+    return new EksAuditLog(new CloudWatchLogsClient({ ...clientConfig, credentials }), `/aws/eks/${cluster}/cluster`);
   }
 
   /** The writes in a range, page by page. An empty page is not the end: only a missing token is. */
   async *pages([startTime, endTime]: TimeRange, signal: AbortSignal): AsyncGenerator<LogEvent[]> {
     const query = {
-      logGroupName: this.#group,
+      logGroupName: this.group,
       logStreamNamePrefix: 'kube-apiserver-audit',
       filterPattern: WRITES_ONLY,
       interleaved: true,
@@ -71,7 +67,7 @@ export class EksAuditLog {
     const { name, message } = error as Error;
     if (name === 'ResourceNotFoundException') {
       return new UsageError(
-        `CloudWatch has no log group ${this.#group}. Check the cluster's name and region, and that its audit log is on.`,
+        `CloudWatch has no log group ${this.group}. Check the cluster's name and region, and that its audit log is on.`,
       );
     }
     if (message === 'Region is missing') return new UsageError('no AWS region is set. Give --region or AWS_REGION.');
@@ -79,11 +75,7 @@ export class EksAuditLog {
     const isRefusal = /^(AccessDenied|UnrecognizedClient|InvalidClientTokenId|InvalidSignature|ExpiredToken)/.test(
       name,
     );
-    return isRefusal ? new UsageError(`AWS refused to let kubeflap read ${this.#group}: ${message}`) : undefined;
-  }
-
-  close(): void {
-    this.client.destroy();
+    return isRefusal ? new UsageError(`AWS refused to let kubeflap read ${this.group}: ${message}`) : undefined;
   }
 
   /** The quota is shared by the whole account, so throttling can outlast the SDK's few retries. */

@@ -29,7 +29,7 @@ export function eksBatch(
       const fromAws = error instanceof Error && '$metadata' in error;
       throw log.explain(error) ?? (fromAws ? new UsageError(`cannot read CloudWatch Logs: ${error.message}`) : error);
     } finally {
-      log.close();
+      log.client.destroy();
     }
     // A cluster always writes Leases, so this must not pass for a clean bill of health.
     if (bytes === 0)

@@ -37,27 +37,27 @@ export function eksSource(settings: EksSettings, start: Start): LiveSource {
   return async (feed, signal) => {
     const log = await EksAuditLog.open(settings);
     try {
-      for await (const _ of poll(log, settings, start, feed, signal)) {
+      await poll(log, settings, start, feed, signal, () => {
         hasWorked = true;
         feed.working();
-      }
+      });
     } catch (error) {
       // Once it has worked, a refusal is more likely a lapse, such as expired credentials, than a mistake.
       throw (!hasWorked && log.explain(error)) || error;
     } finally {
-      log.close();
+      log.client.destroy();
     }
   };
 }
 
-/** Yields after each page. */
-async function* poll(
+async function poll(
   log: EksAuditLog,
   settings: EksSettings,
   start: Start,
   feed: Feed,
   signal: AbortSignal,
-): AsyncGenerator<void> {
+  afterPage: () => void,
+): Promise<void> {
   const lateness = Math.round(settings.latenessSeconds * SECOND);
   const overlap = Math.max(...PASSES) * lateness;
   const lane = feed.lane('log-group');
@@ -82,7 +82,7 @@ async function* poll(
         position.since = Math.max(position.since, position.newest - overlap);
         feed.cursor.set(POSITION, position);
         seen.forgetBefore(position.since);
-        yield;
+        afterPage();
         await restWhilePaused(lane, signal);
       }
     }

@@ -16,10 +16,6 @@ export interface Fingerprint {
 const HEAD_BYTES = 1024;
 const CHUNK_BYTES = 1 << 20;
 
-function fingerprintOf(head: Buffer): Fingerprint {
-  return { length: head.length, sha256: createHash('sha256').update(head).digest('hex') };
-}
-
 /** An open log, plain or gzipped. Offsets count bytes of its text. */
 export class LogFile {
   private constructor(
@@ -56,7 +52,8 @@ export class LogFile {
       head = Buffer.concat([head, chunk]);
       if (head.length >= length) break;
     }
-    return fingerprintOf(head.subarray(0, length));
+    head = head.subarray(0, length);
+    return { length: head.length, sha256: createHash('sha256').update(head).digest('hex') };
   }
 
   /** Whether this is the log that began with `fingerprint`, and still reaches `offset`. */

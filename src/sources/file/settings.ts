@@ -8,4 +8,3 @@ export const FileSettings = z
     ...sourceKeys({ lateness: 10 }),
   })
   .describe('Follows a file through rotation and truncation.');
-export type FileSettings = z.infer<typeof FileSettings>;

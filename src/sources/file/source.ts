@@ -16,13 +16,9 @@ const POSITION = 'position';
 const POLL_MS = 200;
 
 export function fileSource(path: string, start: Start): LiveSource {
-  return async (feed, signal) => {
+  return (feed, signal) => {
     const follower = new Follower(path, feed, signal);
-    try {
-      await follower.run(start);
-    } finally {
-      await follower.close();
-    }
+    return follower.run(start).finally(() => follower.close());
   };
 }
 
@@ -131,10 +127,8 @@ class Follower {
       const [fingerprint, { size, mtimeMs }] = [await file.fingerprint(), await file.stat()];
       if (!(await file.continues(position.fingerprint, lines.readOffset))) return false;
       lines.push(chunk);
-      this.feed.cursor.set(
-        POSITION,
-        Object.assign(position, { fingerprint, offset: lines.offset, modifiedAt: mtimeMs }),
-      );
+      Object.assign(position, { fingerprint, offset: lines.offset, modifiedAt: mtimeMs });
+      this.feed.cursor.set(POSITION, position);
       this.feed.working(gzipSize ? null : { amount: Math.max(0, size - lines.readOffset), unit: 'bytes' });
       await restWhilePaused(this.#lane, this.signal);
       if (this.signal.aborted) return true;

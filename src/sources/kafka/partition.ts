@@ -3,7 +3,7 @@ import type { Feed, Lane } from '../live.js';
 
 /** One partition's lane and its offset in the cursor. */
 export class Partition {
-  readonly #lane: Lane;
+  readonly lane: Lane;
   readonly #key: string;
   /** The end that the broker reported at a moment. Reaching it means having caught up with that moment. */
   #goal?: { offset: number; at: number };
@@ -14,7 +14,7 @@ export class Partition {
     private readonly feed: Feed,
   ) {
     this.#key = `${topic}/${id}`;
-    this.#lane = feed.lane(this.#key);
+    this.lane = feed.lane(this.#key);
   }
 
   get hasCursor(): boolean {
@@ -30,13 +30,9 @@ export class Partition {
     this.feed.cursor.set(this.#key, offset);
   }
 
-  isPaused(): boolean {
-    return this.#lane.isPaused();
-  }
-
   take({ messages, nextOffset }: Batch): void {
     const from = this.offset;
-    for (const { offset, value } of messages) if (value && offset >= from) this.#lane.deliver(value);
+    for (const { offset, value } of messages) if (value && offset >= from) this.lane.deliver(value);
     this.offset = Math.max(from, nextOffset);
     this.#checkGoal();
   }
@@ -48,10 +44,8 @@ export class Partition {
       this.feed.skip('expired', low - this.offset);
       this.feed.log.warn(fields, 'the broker deleted messages before they were read');
     } else if (this.offset > high) {
-      this.feed.log.warn(
-        fields,
-        'the partition ends before the cursor, so it was recreated; reading it from its start',
-      );
+      const complaint = 'the partition ends before the cursor, so it was recreated; reading it from its start';
+      this.feed.log.warn(fields, complaint);
     } else return;
     this.offset = low;
   }
@@ -63,7 +57,7 @@ export class Partition {
 
   #checkGoal(): void {
     if (!this.#goal || this.offset < this.#goal.offset) return;
-    this.#lane.caughtUp(this.#goal.at);
+    this.lane.caughtUp(this.#goal.at);
     this.#goal = undefined;
   }
 }

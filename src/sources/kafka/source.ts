@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { UsageError } from '../../base/errors.js';
+import { entryOf } from '../../base/memo.js';
 import { SECOND } from '../../base/time.js';
 import { type Consumer, type KafkaClient, KafkaRefusal, type PartitionRange } from '../../kafka/client.js';
 import { connectKafka } from '../../kafka/kafkajs/client.js';
@@ -99,9 +100,7 @@ class Session {
   }
 
   #partition(id: number): Partition {
-    const partition = this.#partitions.get(id) ?? new Partition(this.settings.topic, id, this.feed);
-    this.#partitions.set(id, partition);
-    return partition;
+    return entryOf(this.#partitions, id, () => new Partition(this.settings.topic, id, this.feed));
   }
 
   async #placeCursors(start: Start): Promise<void> {
@@ -131,7 +130,7 @@ class Session {
   }
 
   #pauseLeaders(): void {
-    this.#consumer?.setPaused(this.#assigned.filter((id) => this.#partition(id).isPaused()));
+    this.#consumer?.setPaused(this.#assigned.filter((id) => this.#partition(id).lane.isPaused()));
   }
 
   /** An idle partition sends nothing, so the only way to know that it is idle is to ask where it ends. */

@@ -5,11 +5,7 @@ import type { Envelope } from './envelope.js';
 function clusterOf(resourceLog: JsonObject): string | undefined {
   const attributes = objectsAt(resourceLog, 'resource', 'attributes');
   const attribute = (name: string): string | undefined =>
-    textAt(
-      attributes.find(({ key }) => key === name),
-      'value',
-      'stringValue',
-    );
+    textAt(attributes.find(({ key }) => key === name)?.value, 'stringValue');
   return attribute('k8s.cluster.name') ?? attribute('openshift.cluster.uid');
 }
 
