@@ -14,6 +14,8 @@ import { binaryOf, MODULES } from './programs.js';
 
 const KUBEFLAP = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 
+export const PATIENCE = { timeoutMs: 240_000, intervalMs: 3000 };
+
 export const seconds = (count: number): Promise<void> => sleep(count * 1000);
 
 // Tokens, Kyverno's private keys and the controllers' CRDs must not end up in a recording.
@@ -89,10 +91,10 @@ export class Cluster {
     return { ...service, stop };
   }
 
-  /** Repeats `step` until the cluster stops. A failed step is tried again, as a controller would. */
+  /** Repeats `step` until the cluster stops. A failed step, such as a conflict, is tried again, as a controller would. */
   async every(period: number, step: () => Promise<unknown>): Promise<void> {
     while (!this.#stopped.signal.aborted) {
-      await step().catch((error) => this.#stopped.signal.aborted || console.error(`Retrying: ${error.message}`));
+      await step().catch(() => {});
       await seconds(period);
     }
   }

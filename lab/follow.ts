@@ -1,7 +1,7 @@
 // Follows a printed fix to the letter. Commands run as printed; a step in words is carried out from what it says.
 import { parse } from 'yaml';
 import { waitUntil } from '../test/integration/support/processes.js';
-import { type Cluster, seconds } from './cluster.js';
+import { type Cluster, PATIENCE, seconds } from './cluster.js';
 import type { App } from './controllers/deployer.js';
 import { idOf, type Manifest } from './manifests.js';
 import type { Fight } from './scenarios/scenario.js';
@@ -10,8 +10,6 @@ export interface Step {
   text: string;
   code?: { language: string; text: string };
 }
-
-export const PATIENCE = { timeoutMs: 240_000, intervalMs: 3000 };
 
 interface Work {
   cluster: Cluster;

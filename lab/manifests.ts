@@ -62,7 +62,7 @@ export const pipeline = (namespace: string, spec: Manifest): Manifest =>
   manifest('lab.example/v1', 'Pipeline', `${namespace}/nightly`, { spec });
 
 const text = { type: 'string' };
-const step = { type: 'object', properties: { name: text, image: text, timeout: text } };
+const step = { type: 'object', properties: { name: text, image: text, timeout: text, memory: text } };
 const pipelineSpec = { type: 'object', properties: { steps: { type: 'array', items: step } } };
 
 /** Its list declares no merge key, like most in custom resources. */

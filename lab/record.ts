@@ -48,7 +48,7 @@ async function recordFights({ cluster, flux, argocd, kyverno, save }: Stage, fol
     ['ignored-rules', fights.aggregatedRules, [flux, argocd], ignoring],
     ['ignored-replicas', fights.autoscaledReplicas, [flux, argocd], ignoring],
     ['ignored-step', fights.tunedStep, [flux, argocd], ignoring],
-    ['ignored-variable', fights.strippedVariable, [flux], ignoring],
+    ['ignored-addition', fights.extendedStep, [flux], ignoring],
   ];
   const played = table
     .flatMap(([what, play, tools, fix]) => tools.map((tool) => ({ name: `${tool.name}-${what}`, play, tool, fix })))
@@ -60,11 +60,15 @@ async function recordFights({ cluster, flux, argocd, kyverno, save }: Stage, fol
       return { name, fight: { ...(await play(cluster, tool, name)), fix: fix?.(tool) } };
     }),
   );
-  const kubectlCommands = { apply: ['apply'], create: ['create'], 'server-side': ['apply', '--server-side'] };
-  const twins = Object.entries(kubectlCommands).map(async ([how, command]) => {
-    const name = `flux-adopts-kubectl-${how}`;
+  const adoptions: [Deployer, string, string[]][] = [
+    ...every.map((tool): [Deployer, string, string[]] => [tool, 'apply', ['apply']]),
+    [flux, 'create', ['create']],
+    [flux, 'server-side', ['apply', '--server-side']],
+  ];
+  const twins = adoptions.map(async ([tool, how, command]) => {
+    const name = `${tool.name}-adopts-kubectl-${how}`;
     await cluster.namespace(name);
-    return quiet(name, (await fights.adopt(cluster, flux, name, command)).target);
+    return quiet(name, await fights.cleanAdoption(cluster, tool, name, command));
   });
   const [underWay, healthy] = await Promise.all([started, Promise.all(twins), seconds(FIGHT_SECONDS)]);
 

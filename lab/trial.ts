@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { waitUntil } from '../test/integration/support/processes.js';
 import type { Trial } from '../test/recordings/labels.js';
-import { type Cluster, seconds } from './cluster.js';
-import { follow, PATIENCE, type Step } from './follow.js';
+import { type Cluster, PATIENCE, seconds } from './cluster.js';
+import { follow, type Step } from './follow.js';
 import { idOf, type Manifest } from './manifests.js';
 import { readEvents } from './recording.js';
 import type { Fight } from './scenarios/scenario.js';
@@ -32,7 +32,8 @@ async function expectPeace(cluster: Cluster, { apps, target, isRight }: Fight, w
   await seconds(QUIET_SECONDS);
   const { length } = await writesTo(cluster, target, start);
   if (length > 0) throw new Error(`${length} more writes ${when}`);
-  for (const app of apps) if (!(await app.isInSync())) throw new Error(`${app.unit} is not in sync ${when}`);
+  // Flux does not say so while it is reconciling.
+  for (const app of apps) await waitUntil(`${app.unit} is in sync ${when}`, app.isInSync, { timeoutMs: 15_000 });
   if (!(await isRight(await cluster.live(target)))) throw new Error(`The object is wrong ${when}`);
 }
 

@@ -1,7 +1,7 @@
 // Each scenario has a namespace and an application of its own name.
 import { isDeepStrictEqual } from 'node:util';
 import { waitUntil } from '../../test/integration/support/processes.js';
-import { type Cluster, type Controller, seconds } from '../cluster.js';
+import { type Cluster, type Controller, PATIENCE, seconds } from '../cluster.js';
 import type { Deployer } from '../controllers/deployer.js';
 import { installKyverno, startKyverno, webhookConfiguration } from '../controllers/kyverno.js';
 import {
@@ -159,6 +159,7 @@ const customResourceStep =
   };
 
 export const tunedStep = customResourceStep('timeout', '20m');
+export const extendedStep = customResourceStep('memory', '1Gi');
 export const updatedStepImage = customResourceStep('image', 'registry.example/build:2');
 
 /** Another manager sets what the manifest lacks. Flux takes it off only because that manager is kubectl. */
@@ -179,13 +180,24 @@ export const strippedVariable: Scenario = async (cluster, tool, name) => {
 };
 
 /** Deploys without a variable that `command` had created the object with. */
-export async function adopt(cluster: Cluster, tool: Deployer, name: string, command: string[]) {
+async function adopt(cluster: Cluster, tool: Deployer, name: string, command: string[]) {
   const original = deployment(name);
   containerOf(original).env.push({ name: 'LEGACY_MODE', value: 'on' });
   await cluster.plane.kubectl([...command, '-f', '-'], original);
   await seconds(30);
   const target = deployment(name);
   return { target, apps: [await tool.deploy(name, [target])] };
+}
+
+/** The healthy twin of `leftoverVariable`: what kubectl made, the tool cleans up by itself. */
+export async function cleanAdoption(cluster: Cluster, tool: Deployer, name: string, command: string[]) {
+  const { target } = await adopt(cluster, tool, name, command);
+  await waitUntil(
+    `${name} is cleaned up`,
+    async () => containerOf(await cluster.live(target)).env.length === 1,
+    PATIENCE,
+  );
+  return target;
 }
 
 export const leftoverVariable: Scenario = async (cluster, tool, name) => {

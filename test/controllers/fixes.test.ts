@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { explain } from '../../src/diagnose/explain.js';
@@ -22,6 +23,28 @@ describe('ignore rules', () => {
         },
       },
     ]);
+  });
+
+  test('Argo CD is not told to respect a rule that could freeze a list', () => {
+    const object = { ...situation().object, group: 'argoproj.io', resource: 'rollouts' };
+    for (const fields of [situation().fields, []]) {
+      const [{ spec }] = yamlOf(against(PARTIES.argo, { object, fields }));
+      expect(Object.keys(spec)).toEqual(['ignoreDifferences']);
+    }
+  });
+
+  test('Flux is not told to ignore what it cleans up after kubectl', () => {
+    const editor = { ...PARTIES.kubectlScale, manager: 'kubectl-annotate', mode: 'patch' };
+    const rules = (removes) => yamlOf({ parties: [{ ...PARTIES.flux, removes }, editor], fields: [ANNOTATION] });
+    expect(JSON.stringify(rules(false))).toContain('paths');
+    expect(JSON.stringify(rules(true))).not.toContain('paths');
+  });
+
+  test("no Terraform attribute is guessed: a Service's selector is a map, a Deployment's a block", () => {
+    const { fixes } = explain(situation(against(PARTIES.terraformTyped, { fields: [['spec', 'selector', 'app']] })));
+    const { steps, basis } = fixes.find(({ title }) => title.includes('Terraform'));
+    expect(steps.map(({ code }) => code?.text)).toEqual(['terraform plan', undefined]);
+    expect(basis).toMatch(/^Not tried/);
   });
 
   test('Argo CD goes by the other manager when the field is not known', () => {
@@ -122,6 +145,39 @@ describe('handing replicas over', () => {
 
   test('the count is handed over with the same care to what is no autoscaler', () => {
     expect(outline(against(PARTIES.kubectlApply, { fields: [['spec', 'replicas']] }))[1]).toContain('set-last-applied');
+  });
+});
+
+describe('the EKS add-on fix', () => {
+  const update = codeOf({ parties: [PARTIES.kubectlApply, PARTIES.eks] }, 'text').find((text) =>
+    /update-addon/.test(text),
+  );
+  /** The flags of the update, when looking up the add-on's role runs `lookUp`. */
+  function flagsAfter(lookUp) {
+    const aws = `aws() { if [ "$2" = describe-addon ]; then ${lookUp}; else printf '%s\\n' "$@"; fi; }`;
+    return spawnSync('bash', ['-c', `${aws}; ${update}`], { encoding: 'utf8' })
+      .stdout.split('\n')
+      .slice(6, -1);
+  }
+  const always = ['--configuration-values', 'file://addon-values', '--resolve-conflicts', 'PRESERVE'];
+
+  test('passes the IAM role back, and keeps what was changed in the cluster', () => {
+    const role = 'arn:aws:iam::123456789012:role/cni';
+    expect(flagsAfter(`echo ${role}`)).toEqual([...always, `--service-account-role-arn=${role}`]);
+    expect(flagsAfter('echo')).toEqual(always);
+  });
+
+  test('updates nothing if the role cannot be read', () => {
+    expect(flagsAfter('return 254')).toEqual([]);
+  });
+});
+
+describe('what a fix was tried on', () => {
+  const basisFor = (party) => explain(situation(against(party, { fields: [ANNOTATION] }))).fixes[0].basis;
+
+  test('is the tool that it addresses, or nothing', () => {
+    expect(basisFor(PARTIES.argo)).toBe('Tried on Argo CD 3.2.0.');
+    expect(basisFor(PARTIES.helmRelease)).toBe('Not tried: from the documentation alone.');
   });
 });
 

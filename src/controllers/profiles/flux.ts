@@ -4,7 +4,7 @@ import type { Fix, FixStep } from '../../model/incident.js';
 import { entersList, spellAll } from '../fixes/code/paths.js';
 import { literalPattern, shellWord } from '../fixes/code/quote.js';
 import { annotations, command, yaml } from '../fixes/code/snippet.js';
-import { kindOf, type NamedParty, type Scene } from '../fixes/scene.js';
+import { kindOf, type NamedParty, othersThan, type Scene } from '../fixes/scene.js';
 import type { Applier } from '../fixes/tool.js';
 import { otherApplier } from '../fixes/tool.js';
 import { upgradeFor } from '../fixes/upgrade.js';
@@ -96,7 +96,9 @@ const kustomization: Applier = {
   pause: (party) => pause('Kustomization', party),
   ignore(scene, party) {
     const rule = ignoreRule(scene);
-    if (!rule) return [CREATE_ONLY];
+    // It takes over kubectl's fields, and then drops those that Git lacks, whatever it is told to ignore.
+    const isCleanedUp = party.removes && othersThan(scene, party).some(({ manager }) => manager.startsWith('kubectl'));
+    if (!rule || isCleanedUp) return [CREATE_ONLY];
     const caution = 'Changes in Git to what is ignored no longer arrive. Needs Flux 2.9.';
     return [{ ...ignoreFix('Kustomization', scene, party, { ignore: [rule] }, caution), basis: TRIED }, CREATE_ONLY];
   },
