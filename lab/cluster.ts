@@ -62,7 +62,9 @@ export class Cluster {
   static async start(): Promise<Cluster> {
     // By default the log is rotated at 100 MB.
     const apiServerFlags = ['--audit-log-maxsize=10000'];
-    return new Cluster(await startControlPlane({ controllerManager: true, auditRules: AUDIT_RULES, apiServerFlags }));
+    // The one node sends no heartbeats.
+    const controllerManager = ['--controllers=*,-nodelifecycle'];
+    return new Cluster(await startControlPlane({ controllerManager, auditRules: AUDIT_RULES, apiServerFlags }));
   }
 
   async stop(): Promise<void> {
@@ -184,6 +186,9 @@ export class Cluster {
     return {
       list: async (path: string): Promise<Manifest[]> => (await send('GET', path)).items,
       get: (object: Manifest) => send('GET', pathOf(object)),
+      create: (object: Manifest, body: Manifest, subresource: string) =>
+        send('POST', pathOf(object) + subresource, body),
+      delete: (object: Manifest) => send('DELETE', `${pathOf(object)}?gracePeriodSeconds=0`),
       update: (object: Manifest) => send('PUT', pathOf(object), object),
       merge: (object: Manifest, patch: Manifest, subresource = '') =>
         send('PATCH', pathOf(object) + subresource, patch, 'merge-patch+json'),
@@ -198,20 +203,4 @@ export class Cluster {
 function pathOf(object: Manifest): string {
   const { group, resource, namespace, name } = idOf(object);
   return `/${group ? 'apis' : 'api'}/${object.apiVersion}${namespace && `/namespaces/${namespace}`}/${resource}/${name}`;
-}
-
-/** Stands in for the kubelets: every pod becomes ready, and one that is not to be restarted finishes. */
-export function runPods(cluster: Cluster): void {
-  const kubelet = cluster.client('kubelet', 'system:node:lab');
-  let address = 0;
-  void cluster.every(2, async () => {
-    for (const { metadata, spec } of await kubelet.list('/api/v1/pods?fieldSelector=status.phase=Pending')) {
-      const lastTransitionTime = new Date().toISOString().replace(/\.\d+/, '');
-      const podIP = `10.244.${++address >> 8}.${address & 255}`;
-      const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime }];
-      const status = spec.restartPolicy === 'Never' ? { phase: 'Succeeded' } : { phase: 'Running', podIP, conditions };
-      // In a fight a pod may be gone again already.
-      await kubelet.merge({ apiVersion: 'v1', kind: 'Pod', metadata }, { status }, '/status').catch(() => {});
-    }
-  });
 }

@@ -1,12 +1,14 @@
 // Makes one recording. `main.ts` runs it where loopback is the only network.
 import { join } from 'node:path';
+import { waitUntil } from '../test/integration/support/processes.js';
 import type { Label } from '../test/recordings/labels.js';
-import { Cluster, type Controller, runPods, seconds } from './cluster.js';
+import { Cluster, type Controller, PATIENCE, seconds } from './cluster.js';
 import { type ArgoCd, installArgoCd, startArgoCd } from './controllers/argocd.js';
 import type { Deployer } from './controllers/deployer.js';
 import { installFlux, startFlux } from './controllers/flux.js';
 import { installKyverno, startKyverno } from './controllers/kyverno.js';
 import { idOf, type Manifest, PIPELINE_CRD } from './manifests.js';
+import { runPods } from './node.js';
 import { type GoModule, MODULES } from './programs.js';
 import { saveList, saveLog } from './recording.js';
 import * as fights from './scenarios/fights.js';
@@ -90,7 +92,7 @@ async function recordFights({ cluster, flux, argocd, kyverno, save }: Stage, fol
 }
 
 async function recordHealth({ cluster, flux, argocd, kyverno, save }: Stage) {
-  await flux.deploy('policies', POLICIES);
+  await waitUntil('the policies are deployed', (await flux.deploy('policies', POLICIES)).hasApplied, PATIENCE);
   const days = [flux, argocd, argocd.serverSide].map(async (tool) => {
     const name = `${tool.name}-shop`;
     await cluster.namespace(name, { policies: 'on' });
@@ -114,7 +116,7 @@ export async function record(name: keyof typeof RECORDINGS, folder: string, only
     // The recording begins after the projects' own manifests, which are not ours to publish.
     await seconds(10);
     const since = new Date();
-    runPods(cluster);
+    await runPods(cluster);
     const stage: Stage = {
       cluster,
       flux: await startFlux(cluster),

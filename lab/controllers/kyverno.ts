@@ -5,6 +5,7 @@ import { manifest } from '../manifests.js';
 import { binaryOf, type GoModule, sourceOf } from '../programs.js';
 
 const NAMESPACE = 'kyverno';
+const REPORTER = 'kyverno-reports-controller';
 const SETTINGS = { KYVERNO_NAMESPACE: NAMESPACE, INIT_CONFIG: 'kyverno', METRICS_CONFIG: 'kyverno-metrics' };
 
 export const webhookConfiguration = (name: string) =>
@@ -34,8 +35,12 @@ export async function startKyverno(cluster: Cluster, module: GoModule): Promise<
       '--caSecretName=kyverno-svc.kyverno.svc.kyverno-tls-ca',
       '--tlsSecretName=kyverno-svc.kyverno.svc.kyverno-tls-pair',
       '--backgroundServiceAccountName=system:serviceaccount:kyverno:kyverno-background-controller',
+      // Required from 1.13, and unknown before.
+      ...(module.version.startsWith('v1.12.')
+        ? []
+        : [`--reportsServiceAccountName=system:serviceaccount:kyverno:${REPORTER}`]),
     ]),
-    await start('reports-controller', 'kyverno-reports-controller', []),
+    await start('reports-controller', REPORTER, []),
   ];
   await waitUntil('Kyverno has registered its webhooks', async () => {
     const { webhooks } = await cluster.live(webhookConfiguration('policy-validating'));

@@ -94,6 +94,7 @@ export async function workingDay(cluster: Cluster, tool: Deployer, name: string)
     [22, () => waitUntil(`${name} is in sync`, app.isInSync)],
   ];
   for (const [when, work] of agenda) await minute(when).then(work);
+  if ((await cluster.live(web)).metadata.labels?.tier !== 'web') throw new Error(`Kyverno has not mutated ${name}`);
   return [app.resource, ...app.manifests];
 }
 
