@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { plural, sum } from '../base/numbers.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../base/time.js';
 import { type Database, inTransaction } from '../store/database.js';
 import type { StoreChanges } from '../store/incidents.js';
@@ -13,6 +14,8 @@ export interface AlertingOptions {
   log: AlertLog;
   /** Alert on fights that are long over, too: `--from-beginning`. */
   includePast: boolean;
+  /** The incidents of a finished analysis, if those are all there is to tell. */
+  findings?: readonly string[];
 }
 
 /** `attempts` run from the start of the process; the rest is read from the outbox. */
@@ -77,22 +80,25 @@ export class Alerting {
 
   /**
    * For the end of the input: sends what was being held back, and waits for the outbox to empty. Gives up once
-   * nothing has left it for `patience` milliseconds, and returns how many messages remain for the next run.
+   * nothing has left it for `patience` milliseconds, and returns how many messages remain for the next run, refused
+   * ones included.
    */
   async drain(patience = DRAIN_PATIENCE): Promise<number> {
     this.#decide({ final: true });
     let fewest = Number.POSITIVE_INFINITY;
     let deadline = 0;
     for (;;) {
-      const pending = this.counts().reduce((sum, counts) => sum + counts.pending, 0);
+      const counts = this.counts();
+      const pending = sum(counts, (one) => one.pending);
       if (pending < fewest) [fewest, deadline] = [pending, Date.now() + patience];
-      if (pending === 0 || Date.now() >= deadline || this.#stopping.signal.aborted) return pending;
+      if (pending === 0 || Date.now() >= deadline || this.#stopping.signal.aborted)
+        return pending + sum(counts, ({ owed }) => owed);
       await sleep(50);
     }
   }
 
   describeUnsent(count: number): string {
-    return `${count} alerts could not be delivered.`;
+    return `${plural(count, 'alert')} could not be delivered.`;
   }
 
   /** Abandons requests under way; their messages stay in the outbox. Await it before closing the database. */
@@ -127,7 +133,14 @@ export class Alerting {
   #decide({ changedIds = [], final = false }: { changedIds?: string[]; final?: boolean }): void {
     if (this.#dispatchers.length === 0) return;
     const destinations = this.#dispatchers.map(({ destination }) => destination);
-    const occasion = { timing: this.settings, includePast: this.options.includePast, changedIds, final };
+    const { includePast, findings } = this.options;
+    const occasion = {
+      timing: this.settings,
+      includePast,
+      changedIds: findings ?? changedIds,
+      isOneOff: !!findings,
+      final,
+    };
     inTransaction(this.db, () => {
       const began = performance.now();
       decide(this.db, this.#outbox, destinations, { ...occasion, now: Date.now() });

@@ -1,6 +1,7 @@
 import type { Circumstances } from '../model/alerts/alert.js';
-import { incidentsToWatch, loadAlerts, recordMembers, saveAlerts, wasAnnounced } from '../store/alerts.js';
+import { incidentsToWatch, loadAlerts, recordTold, saveAlerts, wasAnnounced } from '../store/alerts.js';
 import type { Database } from '../store/database.js';
+import { getIncident } from '../store/incidents.js';
 import { loadMuting } from '../store/muting.js';
 import type { Outbox } from '../store/outbox.js';
 import { listSources } from '../store/sources.js';
@@ -11,6 +12,8 @@ import type { Destination } from './receivers/index.js';
 export interface Occasion extends Pick<Circumstances, 'now' | 'timing' | 'includePast' | 'final'> {
   /** The incidents that have just been stored. */
   changedIds: readonly string[];
+  /** They come from a finished analysis. What a running `tail` finds, and the health of its sources, are its own matter. */
+  isOneOff?: boolean;
 }
 
 /** Reads the state of things, plans for each receiver, and stores the plans. Call it inside a transaction. */
@@ -21,9 +24,12 @@ export function decide(db: Database, outbox: Outbox, destinations: readonly Dest
     groups: loadAlerts(db, destination.name, 'group'),
   }));
   const memberIds = stored.flatMap(({ groups }) => groups.flatMap(({ members }) => members.map(({ id }) => id)));
-  const incidents = incidentsToWatch(db, [...changedIds, ...memberIds]);
+  const ids = [...changedIds, ...memberIds];
+  const incidents = occasion.isOneOff
+    ? new Map(ids.flatMap((id) => getIncident(db, id) ?? []).map((incident) => [incident.id, incident]))
+    : incidentsToWatch(db, ids);
   const muting = loadMuting(db, now);
-  const sources = listSources(db, now).flatMap(healthOf);
+  const sources = occasion.isOneOff ? [] : listSources(db, now).flatMap(healthOf);
 
   for (const { destination, groups } of stored) {
     const { name, settings, acknowledges = false } = destination;
@@ -37,12 +43,18 @@ export function decide(db: Database, outbox: Outbox, destinations: readonly Dest
       isBacklogged: (key) => outbox.hasPending(name, key),
     };
     const groupPlan = planGroups(groups, circumstances);
-    for (const alert of [...saveAlerts(db, name, 'group', groupPlan.alerts), ...groupPlan.ended]) {
-      if (alert.told) recordMembers(db, name, alert);
+    saveAlerts(db, name, 'group', groupPlan.alerts);
+    for (const { notification, about } of groupPlan.messages) {
+      outbox.add(name, notification);
+      recordTold(
+        db,
+        name,
+        notification,
+        about.map(({ id }) => id),
+      );
     }
     const sourcePlan = planSources(loadAlerts(db, name, 'source'), sources, circumstances);
     saveAlerts(db, name, 'source', sourcePlan.alerts);
-    for (const notification of [...groupPlan.notifications, ...sourcePlan.notifications])
-      outbox.add(name, notification);
+    for (const notification of sourcePlan.notifications) outbox.add(name, notification);
   }
 }

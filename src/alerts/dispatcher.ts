@@ -32,8 +32,12 @@ export class Dispatcher {
   async run(stop: AbortSignal): Promise<void> {
     const { name, repeatEvery, pace = 0 } = this.destination;
     this.outbox.forgetBackoff(name);
-    while (!stop.aborted) {
+    for (let offeredAt = 0; !stop.aborted; ) {
       const now = Date.now();
+      if (now - offeredAt >= LONGEST_BACKOFF) {
+        this.outbox.offerRefusedAgain(name);
+        offeredAt = now;
+      }
       const entry = this.outbox.next(name, now) ?? (repeatEvery && this.outbox.nextRepeat(name, now, repeatEvery));
       if (entry) await this.#attempt(entry, stop);
       await sleep(entry ? pace : POLL_INTERVAL, undefined, { signal: stop }).catch(() => {});

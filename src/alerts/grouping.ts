@@ -1,7 +1,7 @@
 import { HOUR, SECOND } from '../base/time.js';
 import { shardKey } from '../kubernetes/identity.js';
 import type { Circumstances, GroupAlert, Member } from '../model/alerts/alert.js';
-import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
+import { isMuted } from '../model/alerts/muting.js';
 import { routesIncident } from '../model/alerts/route.js';
 import { worstFirst } from '../model/group.js';
 import type { Incident } from '../model/incident.js';
@@ -24,8 +24,7 @@ function deservesAlert(incident: Incident, circumstances: Circumstances): boolea
   return (
     routesIncident(route, incident) &&
     isCredible(incident, circumstances) &&
-    !isSilenced(muting, incident) &&
-    !isAcknowledged(muting, incident.id, incident.severity) &&
+    !isMuted(muting, incident) &&
     (includePast ? incident.status === 'open' || !wasAnnounced(incident.id) : isCurrent(incident, now))
   );
 }

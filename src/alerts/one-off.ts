@@ -1,24 +1,28 @@
 import type { Incident } from '../model/incident.js';
-import { openMemoryDatabase } from '../store/database.js';
-import { applyUpdates } from '../store/incidents.js';
+import { openDatabase, openMemoryDatabase } from '../store/database.js';
+import { saveIncidents } from '../store/sightings.js';
 import { Alerting, type ReceiverCounts } from './alerting.js';
 import type { AlertLog } from './dispatcher.js';
+import { receiverName } from './receivers/index.js';
 import type { AlertSettings } from './settings.js';
 
-/**
- * Sends the findings of a finished analysis, however old. The outbox is in memory: sharing the database's with a
- * running `tail` would have both of them send its messages.
- */
+/** Keeps these messages from a running `tail`, which would send them too. No configured name has a space. */
+const MARK = ' (analyze)';
+
+/** Sends the findings of a finished analysis, however old, unless `database` shows that an earlier one sent them. */
 export async function sendFindings(
-  settings: AlertSettings,
+  { receivers, ...timing }: AlertSettings,
   incidents: Incident[],
   log: AlertLog,
+  database?: string,
 ): Promise<ReceiverCounts[]> {
-  const db = openMemoryDatabase();
-  const alerting = new Alerting(db, settings, { log, includePast: true });
+  const db = database === undefined ? openMemoryDatabase() : openDatabase(database, { create: true });
+  const marked = receivers.map((one) => ({ ...one, name: receiverName(one) + (database === undefined ? '' : MARK) }));
+  const findings = incidents.map(({ id }) => id);
+  const alerting = new Alerting(db, { ...timing, receivers: marked }, { log, includePast: true, findings });
   try {
-    alerting.record(applyUpdates(db, { incidents, withdrawn: [] }));
-    await Promise.race([alerting.drain(), alerting.start()]);
+    if (database === undefined) saveIncidents(db, incidents);
+    await Promise.race([alerting.start(), alerting.drain()]);
     return alerting.counts();
   } finally {
     await alerting.stop();

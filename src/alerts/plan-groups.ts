@@ -1,6 +1,6 @@
 import { HOUR, isoTime, SECOND } from '../base/time.js';
-import { type Circumstances, type GroupAlert, type Plan, reminderIsDue, type Told } from '../model/alerts/alert.js';
-import { isAcknowledged, isSilenced } from '../model/alerts/muting.js';
+import { type Circumstances, type GroupAlert, reminderIsDue, type Told } from '../model/alerts/alert.js';
+import { isMuted, isSilenced } from '../model/alerts/muting.js';
 import {
   MAX_LISTED_INCIDENTS,
   type Notification,
@@ -19,11 +19,19 @@ type Announced = GroupAlert & { told: Told };
 /** Of an alert's steps, those that give an `alert` keep it going. */
 interface Step {
   alert?: GroupAlert;
-  ended?: GroupAlert;
-  notification?: Notification;
+  message?: GroupMessage;
 }
 
-export type GroupPlan = Plan<GroupAlert> & { ended: GroupAlert[] };
+interface GroupMessage {
+  notification: Notification;
+  /** Those beyond the ones that it lists too. */
+  about: readonly Incident[];
+}
+
+export interface GroupPlan {
+  alerts: GroupAlert[];
+  messages: GroupMessage[];
+}
 
 /** A rollout reaches cluster after cluster; that is worth a message now and then, not at every doubling. */
 const SPREAD_INTERVAL = HOUR;
@@ -52,11 +60,11 @@ function notify(
   incidents: readonly Incident[],
   now: number,
   details: Pick<Notification['alert'], 'note' | 'previousSeverity'> = {},
-): Notification {
+): GroupMessage {
   const { severity, labels, title } = told;
   const status = type === 'incident.resolved' ? 'resolved' : 'firing';
   const alert = { key, status, severity, title, startedAt: isoTime(startedAt), labels, ...details } as const;
-  return toNotification(type, now, alert, incidents);
+  return { notification: toNotification(type, now, alert, incidents), about: incidents };
 }
 
 function open(alert: GroupAlert, group: Group, now: number): Step & { alert: GroupAlert } {
@@ -68,7 +76,7 @@ function open(alert: GroupAlert, group: Group, now: number): Step & { alert: Gro
     labels: sharedLabels(group),
     acknowledged: false,
   };
-  return { alert: { ...alert, told }, notification: notify('incident.opened', { ...alert, told }, group, now) };
+  return { alert: { ...alert, told }, message: notify('incident.opened', { ...alert, told }, group, now) };
 }
 
 /** For an alert with nothing open. It outlasts its incidents, so that a fight that resumes is no news. */
@@ -87,36 +95,60 @@ function windDown(alert: Announced, members: Incident[], { now, timing, final }:
   if (members.length === 0) note = 'Withdrawn: on further evidence, this is not an incident of its own.';
   else if (members.some(({ status }) => status === 'open')) note = "It no longer matches this receiver's route.";
   const title = isGroup(members) ? groupTitle(members) : told.title;
-  const ended = { ...alert, told: { ...told, title } };
-  return { ended, notification: notify('incident.resolved', ended, members, now, { note }) };
+  return { message: notify('incident.resolved', { ...alert, told: { ...told, title } }, members, now, { note }) };
 }
 
-function followUp(alert: Announced, ongoing: Incident[], circumstances: Circumstances): Step {
-  const { now, muting, final, acknowledges } = circumstances;
+/** Whether those who were told have no reason to look again, and so would miss an incident that joins in silence. */
+function wasPutAside({ members }: Announced, { muting, incidents, wasAnnounced }: Circumstances): boolean {
+  const known = members.flatMap(({ id }) => (wasAnnounced(id) && incidents.get(id)) || []);
+  const isHandled = (one: Incident): boolean => muting.acknowledgements.has(one.id) || isSilenced(muting, one);
+  const isHeard = (one: Incident): boolean => one.status === 'open' && !isMuted(muting, one);
+  return known.some(isHandled) && !known.some(isHeard);
+}
+
+function followUp(alert: Announced, ongoing: Group, circumstances: Circumstances): Step[] {
+  const { now, muting, final, acknowledges, wasAnnounced } = circumstances;
   const { told } = alert;
-  const audible = ongoing.filter((incident) => !isSilenced(muting, incident));
-  const tell = (type: NotificationType, group: Group, change: Partial<Told>, details = {}): Step => {
+  const tell = (type: NotificationType, group: Group, change: Partial<Told>, details = {}): Step[] => {
     const count = Math.max(told.count, group.length);
-    const next = { ...alert, told: { ...told, at: now, count, title: groupTitle(group), ...change } };
-    return { alert: next, notification: notify(type, next, group, now, details) };
+    const next = {
+      ...alert,
+      told: { ...told, at: now, count, title: groupTitle(group), acknowledged: false, ...change },
+    };
+    return [{ alert: next, message: notify(type, next, group, now, details) }];
   };
 
-  // People acknowledge the message that they got, whichever of its incidents they name.
-  if (!isGroup(audible) || alert.members.some(({ id }) => isAcknowledged(muting, id, audible[0].severity))) {
-    if (!acknowledges || told.acknowledged || !isGroup(ongoing)) return { alert };
-    return tell('incident.acknowledged', ongoing, { acknowledged: true });
+  const audible = ongoing.filter((incident) => !isMuted(muting, incident));
+  if (!isGroup(audible)) {
+    if (acknowledges && !told.acknowledged) return tell('incident.acknowledged', ongoing, { acknowledged: true });
+    return [{ alert: { ...alert, told: { ...told, acknowledged: true } } }];
+  }
+  if (acknowledges && told.acknowledged) {
+    // Such a service only adds further messages to what stays acknowledged. It takes a new alert to wake anybody.
+    const ending = notify('incident.resolved', alert, [], now, { note: 'It is opened again as a new alert.' });
+    return [{ message: ending }, open({ ...alert, startedAt: now }, audible, now)];
   }
 
   const { severity } = audible[0];
   if (severityRank(severity) > severityRank(told.severity)) {
-    const details = { note: `It is now ${severity}.`, previousSeverity: told.severity };
-    return tell('incident.worsened', audible, { severity, acknowledged: false }, details);
+    return tell(
+      'incident.worsened',
+      audible,
+      { severity },
+      { note: `It is now ${severity}.`, previousSeverity: told.severity },
+    );
+  }
+  const hasMuting = muting.acknowledgements.size + muting.silences.length > 0;
+  if (told.acknowledged || (hasMuting && wasPutAside(alert, circumstances))) {
+    return audible.every(({ id }) => wasAnnounced(id))
+      ? tell('incident.reminder', audible, {}, { note: 'No acknowledgement or silence covers it any longer.' })
+      : tell('incident.worsened', audible, {}, { note: 'It has spread beyond what was acknowledged or silenced.' });
   }
   if (audible.length >= 2 * told.count && (final || now - told.at >= SPREAD_INTERVAL)) {
     const note = `It has spread from ${told.count} to ${audible.length} objects.`;
     return tell('incident.worsened', audible, {}, { note });
   }
-  return reminderIsDue(alert.key, told.at, circumstances) ? tell('incident.reminder', audible, {}) : { alert };
+  return reminderIsDue(alert.key, told.at, circumstances) ? tell('incident.reminder', audible, {}) : [{ alert }];
 }
 
 /** An alert on short-lived objects would otherwise gather members for as long as it fires. */
@@ -136,20 +168,18 @@ function advance(alert: GroupAlert, circumstances: Circumstances): Step[] {
     const waiting = !final && now - alert.startedAt < timing.groupWaitSeconds * SECOND;
     if (waiting || !isGroup(members)) return [{ alert }];
     const opening = open(alert, members, now);
-    return [{ notification: opening.notification }, ...advance(opening.alert, circumstances)];
+    // It may be over already.
+    const isOver = members.every(({ status }) => status === 'resolved');
+    return isOver ? [{ message: opening.message }, ...advance(opening.alert, circumstances)] : [opening];
   }
   const ongoing = members.filter((incident) => incident.status === 'open' && routesIncident(route, incident));
-  if (ongoing.length === 0) return [windDown({ ...alert, told }, members, circumstances)];
+  if (!isGroup(ongoing)) return [windDown({ ...alert, told }, members, circumstances)];
   const active = withoutOldMembers({ ...alert, told, quietSince: undefined }, members, circumstances);
-  return [followUp(active, ongoing, circumstances)];
+  return followUp(active, ongoing, circumstances);
 }
 
 /** Compares the incidents as they stand with what one receiver has been told. Asking twice changes nothing. */
 export function planGroups(previous: readonly GroupAlert[], circumstances: Circumstances): GroupPlan {
   const steps = assignIncidents(previous, circumstances).flatMap((alert) => advance(alert, circumstances));
-  return {
-    alerts: steps.flatMap(({ alert }) => alert ?? []),
-    ended: steps.flatMap(({ ended }) => ended ?? []),
-    notifications: steps.flatMap(({ notification }) => notification ?? []),
-  };
+  return { alerts: steps.flatMap(({ alert }) => alert ?? []), messages: steps.flatMap(({ message }) => message ?? []) };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isoTime, MINUTE } from '../base/time.js';
+import { isoTime, MINUTE, SECOND } from '../base/time.js';
 import {
   type Circumstances,
   type Plan,
@@ -17,6 +17,10 @@ const STALLED_NOTE =
   'A cluster writes all the time, so a silent source is a broken one. Until it recovers, new fights go unseen ' +
   "and open ones stay open. Check kubeflap's log, its credentials, and that audit logging is still on.";
 
+const DROPPING_NOTE =
+  'Most of its writes come too late or cannot be read, so fights go unseen. Its row on the dashboard and ' +
+  "kubeflap's log say which. For late writes, raise the lateness or check the API servers' clocks.";
+
 function notify(
   type: NotificationType,
   alert: SourceAlert,
@@ -32,17 +36,17 @@ function notify(
     key: alert.key,
     status: firing ? 'firing' : 'resolved',
     severity: 'warning',
-    title: `no audit events from ${name}`,
+    title: alert.isDropping ? `most writes from ${name} are dropped` : `no audit events from ${name}`,
     startedAt: isoTime(alert.startedAt),
     labels: { source: name },
-    note: firing ? STALLED_NOTE : endNote,
+    note: firing ? (alert.isDropping ? DROPPING_NOTE : STALLED_NOTE) : endNote,
   });
   return { ...notification, source: { name, lastDataAt: health?.lastDataAt } };
 }
 
-function newAlert({ name, lastDataAt }: SourceHealth, now: number): SourceAlert {
+function newAlert({ name, lastDataAt, isDropping }: SourceHealth, now: number): SourceAlert {
   const key = `source-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
-  return { key, source: name, startedAt: now, lastDataAt };
+  return { key, source: name, startedAt: now, lastDataAt, isDropping };
 }
 
 function isNews({ name, state }: SourceHealth, { route, muting }: Circumstances): boolean {
@@ -88,22 +92,32 @@ export function planSources(
 
 /** A broker restarts, and clusters come back one by one after an outage; neither is worth a page. */
 const GRACE = 5 * MINUTE;
+/** Nor is a shipper that repeats a few old events when it restarts. */
+const GRACES: Partial<Record<SourceState, number>> = { failing: GRACE, dropping: 20 * SECOND };
 
 const STATES: Record<SourceState, SourceHealth['state']> = {
   starting: 'unknown',
   stopped: 'unknown',
   'catching-up': 'flowing',
   live: 'flowing',
+  quiet: 'unknown',
   'no-data': 'stalled',
+  dropping: 'stalled',
   failing: 'stalled',
 };
 
 /** The source, then each of its clusters as `source/cluster`: one can fall silent while the others keep it busy. */
 export function healthOf({ name, state, lastDataAt, clusters }: SourceStatus): SourceHealth[] {
-  const blamesCluster = state === 'live' && clusters.some(({ silent }) => !silent);
+  const blamesCluster = (state === 'live' || state === 'quiet') && clusters.some(({ silent }) => !silent);
   const whenSilent = blamesCluster ? 'stalled' : 'unknown';
   return [
-    { name, state: STATES[state], grace: state === 'failing' ? GRACE : 0, lastDataAt: lastDataAt ?? undefined },
+    {
+      name,
+      state: STATES[state],
+      grace: GRACES[state] ?? 0,
+      lastDataAt: lastDataAt ?? undefined,
+      isDropping: state === 'dropping' || undefined,
+    },
     ...clusters.map(
       (cluster): SourceHealth => ({
         name: `${name}/${cluster.name}`,

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv4 } from 'node:net';
-import type { Hono } from 'hono';
 import * as z from 'zod';
 import { UsageError } from './errors.js';
 
@@ -37,7 +36,10 @@ export async function listen(server: Server, address: string): Promise<number> {
 }
 
 /** Serves `fetch` until `close`, which also ends open connections. */
-export async function serveHttp(fetch: Hono['fetch'], address: string): Promise<{ port: number; close(): void }> {
+export async function serveHttp(
+  fetch: (request: Request) => Response | Promise<Response>,
+  address: string,
+): Promise<{ port: number; close(): void }> {
   const server = createServer((await import('@hono/node-server')).getRequestListener(fetch));
   return { port: await listen(server, address), close: () => server.close().closeAllConnections() };
 }

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { UsageError } from './errors.js';
+import { readSmallFile } from './small-file.js';
 
 /** Messages repeat the name, so a secret pasted in its place must not get that far. */
 const VariableName = z.string().regex(/^[A-Za-z_][\w.-]*$/, 'expected the name of an environment variable');
@@ -12,17 +12,9 @@ export const Secret = z.union(
 );
 export type Secret = z.infer<typeof Secret>;
 
-function readFile(file: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch (error) {
-    throw new UsageError(`cannot read ${file} (${(error as NodeJS.ErrnoException).code})`);
-  }
-}
-
 /** Without the white space around it, since editors and `echo` end a file with a line break. */
 export function readSecret(secret: Secret): string {
-  const value = ('env' in secret ? process.env[secret.env] : readFile(secret.file))?.trim();
+  const value = ('env' in secret ? process.env[secret.env] : readSmallFile(secret.file))?.trim();
   if (value) return value;
   throw new UsageError(
     'env' in secret ? `the environment variable ${secret.env} is not set` : `${secret.file} is empty`,

@@ -1,20 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { isNode, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
 import { UsageError } from './errors.js';
-
-function readText(file: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch (error) {
-    throw new UsageError(`cannot read ${file}: ${(error as Error).message}`);
-  }
-}
+import { readSmallFile } from './small-file.js';
 
 /** Reads a configuration file. Each mistake is reported with its line, and without the text there, which may be a secret. */
 export function loadYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file), { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(readSmallFile(file), { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;
   if (syntaxError) throw new UsageError(`${at(syntaxError.pos[0])}: not valid YAML (${syntaxError.code})`);

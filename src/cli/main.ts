@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { fstatSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
@@ -13,6 +14,19 @@ import { addTailCommand } from './tail.js';
 import { addTestAlertCommand } from './test-alert.js';
 
 const { version } = createRequire(import.meta.url)('kubeflap/package.json') as { version: string };
+
+// Node writes to a file once and ignores a short count, so a disk that fills up would cut the output off in silence.
+if (fstatSync(process.stdout.fd).isFile()) {
+  process.stdout._write = (chunk, _encoding, done): void => {
+    try {
+      writeFileSync(process.stdout.fd, chunk);
+    } catch (error) {
+      done(error as Error);
+      return;
+    }
+    done();
+  };
+}
 
 // A reader that has seen enough, such as `head`, is no failure: the command still finishes and sets its exit code.
 for (const stream of [process.stdout, process.stderr]) {

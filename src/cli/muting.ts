@@ -37,7 +37,8 @@ async function ack(typed: string[], flags: Flags & { undo?: boolean }): Promise<
     }
     const acknowledgements = ids.map((id) => acknowledge(db, id, flags.comment));
     const lines = acknowledgements.map(
-      ({ incidentId }) => `Acknowledged ${incidentId}. Its alert stays quiet until it gets more severe or resolves.`,
+      ({ incidentId }) =>
+        `Acknowledged ${incidentId}, with the others in its alert so far. It stays quiet until it gets more severe, spreads or ends.`,
     );
     return { json: { acknowledgements }, lines };
   });

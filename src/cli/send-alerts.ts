@@ -26,12 +26,12 @@ function complain({ receiver, reason }: { receiver?: string; reason?: string }, 
 
 const log: AlertLog = { info() {}, warn: complain, error: complain };
 
-export async function sendAndReport(settings: AlertSettings, incidents: Incident[]): Promise<void> {
+export async function sendAndReport(settings: AlertSettings, incidents: Incident[], database?: string): Promise<void> {
   const { sendFindings } = await import('../alerts/one-off.js');
   let undelivered = 0;
-  for (const { receiver, attempts, pending, refused } of await sendFindings(settings, incidents, log)) {
+  for (const { receiver, attempts, pending, owed } of await sendFindings(settings, incidents, log, database)) {
     process.stderr.write(`${receiver}: ${plural(attempts.delivered, 'message')} delivered\n`);
-    undelivered += pending + refused;
+    undelivered += pending + owed;
   }
   if (undelivered > 0) throw new UsageError(`${plural(undelivered, 'message')} could not be delivered`);
 }

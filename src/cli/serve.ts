@@ -27,19 +27,16 @@ async function serve({ db: path, host, port, allowHost = [] }: ServeFlags): Prom
   const { addressOf, checkAccess, TOKEN_VARIABLE } = await import('../server/access.js');
   const access = { host, allowedHosts: allowHost, token: process.env[TOKEN_VARIABLE]?.trim() };
   checkAccess(access);
-  const { openDatabase } = await import('../store/database.js');
+  const { withDatabase } = await import('../store/database.js');
   const { createApp } = await import('../server/app.js');
-  const db = openDatabase(path, { create: false });
-  try {
-    const app = createApp(db, access, (error) => process.stderr.write(`kubeflap: ${safeLines(String(error.stack))}\n`));
-    const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const server = await serveHttp(app.fetch, addressOf(host, port));
-    process.stdout.write(`The dashboard is at http://${addressOf(host, server.port)}/\n`);
-    await stopped;
-    server.close();
-  } finally {
-    db.close();
-  }
+  // A mistyped path is refused at once.
+  withDatabase(path, { create: false }, () => {});
+  const app = createApp(path, access, (error) => process.stderr.write(`kubeflap: ${safeLines(String(error.stack))}\n`));
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  const server = await serveHttp(app.fetch, addressOf(host, port));
+  process.stdout.write(`The dashboard is at http://${addressOf(host, server.port)}/\n`);
+  await stopped;
+  server.close();
 }
 
 export function addServeCommand(program: Command): void {

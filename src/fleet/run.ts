@@ -31,7 +31,7 @@ function refuseMisplaced({ role }: FleetSettings, { settings, start }: TailOptio
 /** Plays one role of a fleet until it is told to stop, or until it cannot go on. */
 export async function runFleetRole(fleet: FleetSettings, options: TailOptions): Promise<void> {
   refuseMisplaced(fleet, options);
-  if (fleet.role === 'reader') await tail(options, (db) => new Publisher(db, fleet, options));
+  if (fleet.role === 'reader') await tail(options, (db, vault) => new Publisher(db, vault, fleet, options));
   else if (fleet.role === 'detector') await new Detector(fleet, options).run();
   else await withOwnDatabase(options.database, (db) => new Collector(db, fleet, options).run());
 }

@@ -3,8 +3,10 @@ import { SECOND } from '../base/time.js';
 const INTERVAL = SECOND;
 /** Lets the batches that arrive together share a commit. */
 const GATHERING_MS = 10;
-/** However much state has changed, saving it takes a fifth of the time at most. */
+/** However much state has changed, saving it takes a fifth of the time at most, unless that means a long wait. */
 const WORK_PER_SAVE = 4;
+/** A `tail` that has not saved for twice as long is taken for dead. */
+const LONGEST_INTERVAL = 5 * SECOND;
 
 /** Decides when to save, and tells those who wait for it. */
 export class Checkpoints {
@@ -46,6 +48,6 @@ export class Checkpoints {
       return;
     }
     for (const { resolve } of this.#waiting.splice(0)) resolve();
-    this.#schedule(Math.min(Math.max(INTERVAL, WORK_PER_SAVE * (performance.now() - began)), 10 * INTERVAL));
+    this.#schedule(Math.min(Math.max(INTERVAL, WORK_PER_SAVE * (performance.now() - began)), LONGEST_INTERVAL));
   }
 }

@@ -17,6 +17,8 @@ export class HealthLog {
   update(status: SourceStatus, now: number): void {
     const { state, lastDataAt } = status;
     if (state === 'no-data' && this.previous.state !== state) this.log.warn({ lastDataAt }, 'the source has no data');
+    else if (state === 'dropping' && this.previous.state !== state)
+      this.log.warn('the source drops most of its writes');
     else if (state !== this.previous.state && state !== 'failing') this.log.info({ state }, 'the source changed state');
     for (const { name, silent, latestWrite } of status.clusters) {
       const wasSilent = this.previous.clusters.some((cluster) => cluster.name === name && cluster.silent);

@@ -2,7 +2,7 @@ import { Alerting, type AlertingOptions } from '../alerts/alerting.js';
 import { DAY, HOUR } from '../base/time.js';
 import { type Incident, type IncidentUpdates, Severity, severityRank, type Transition } from '../model/incident.js';
 import { type Database, prepared } from '../store/database.js';
-import { applyUpdates, expireIncidents, getIncident } from '../store/incidents.js';
+import { applyUpdates, expireIncidents, getIncident, resolveDisowned } from '../store/incidents.js';
 import { type Define, defineAlertMetrics } from './metrics.js';
 import type { PipelineSettings } from './settings.js';
 
@@ -31,6 +31,12 @@ export class IncidentKeeper {
       ...withdrawn.map((incident): Transition => ({ event: 'withdrawn', incident })),
       ...changes.incidents.flatMap((incident) => newsOf(before.get(incident.id), incident) ?? []),
     ];
+  }
+
+  /** Takes the event time that each cluster has reached. Call it inside a transaction. */
+  resolveDisowned(clocks: readonly [string, number][]): Transition[] {
+    const changed = clocks.flatMap(([cluster, time]) => resolveDisowned(this.db, cluster, time).incidents);
+    return changed.filter(({ status }) => status === 'resolved').map((incident) => ({ event: 'resolved', incident }));
   }
 
   /** Takes the event time that each cluster has reached. */

@@ -3,9 +3,9 @@ import type { Engine } from '../detect/engine.js';
 import { createEngine } from '../diagnose/engine.js';
 import type { Transition } from '../model/incident.js';
 import type { Write } from '../model/write.js';
-import { readCheckpoint, writeCheckpoint } from '../store/checkpoint.js';
 import type { Database } from '../store/database.js';
 import { saveTraffic } from '../store/traffic.js';
+import type { Vault } from '../store/vault.js';
 import type { Downstream, Sender } from './downstream.js';
 import { IncidentKeeper } from './incident-keeper.js';
 import { type Define, defineSingle } from './metrics.js';
@@ -18,11 +18,12 @@ export class LocalDetection implements Downstream {
 
   constructor(
     private readonly db: Database,
+    private readonly vault: Vault,
     settings: PipelineSettings,
     options: AlertingOptions,
   ) {
     this.#keeper = new IncidentKeeper(db, settings, options);
-    this.#engine = createEngine(settings.detection, readCheckpoint(db, 'engine'));
+    this.#engine = createEngine(settings.detection, vault.read('engine'));
   }
 
   push(write: Write): void {
@@ -39,9 +40,9 @@ export class LocalDetection implements Downstream {
   }
 
   save(watermarks: [string, number][]): Transition[] {
-    const news = this.#keeper.store(this.#engine.takeUpdates());
+    const news = [...this.#keeper.store(this.#engine.takeUpdates()), ...this.#keeper.resolveDisowned(watermarks)];
     saveTraffic(this.db, this.#engine.stats());
-    writeCheckpoint(this.db, 'engine', this.#engine.takeCheckpoint());
+    this.vault.write('engine', this.#engine.takeCheckpoint());
     this.#keeper.expire(watermarks);
     return news;
   }

@@ -1,9 +1,11 @@
+import { sum } from '../base/numbers.js';
 import { DAY, isoTime, MINUTE, SECOND } from '../base/time.js';
 import type { IntakeCounts } from '../ingest/intake.js';
-import type { SourceState, SourceStatus } from '../model/source-status.js';
+import { lagOf, type SourceState, type SourceStatus } from '../model/source-status.js';
 import type { Write } from '../model/write.js';
 import type { OpenedSource } from '../sources/registry.js';
 import type { SourceLanes } from './lanes.js';
+import { LossGauge } from './loss-gauge.js';
 import { Attempts } from './supervisor.js';
 
 interface ClusterActivity {
@@ -17,10 +19,19 @@ export interface SavedMonitor {
   retimed: number;
   lastDataAt?: number;
   clusters: [string, ClusterActivity][];
+  /** For how long it had been read in vain. */
+  silentFor?: number;
+  isDropping?: boolean;
 }
 
 /** A cluster that has been silent for this long is taken to be gone. */
 const FORGET_AFTER = 7 * DAY;
+/** Each node renews its Lease every ten seconds. */
+const QUIET_AFTER = 12 * SECOND;
+/** A topic may carry other logs too, and strangers may knock. That is a loss only if nothing else arrives. */
+const FOREIGN = new Set(['not-audit-event', 'unauthorized']);
+/** Completed writes that are skipped all the same. */
+const UNUSABLE_WRITES = ['no-timestamp', 'no-resource', 'unreadable', 'future-timestamp', 'too-many-clusters'];
 
 /** Keeps one source's counts, and judges its health. */
 export class SourceMonitor extends Attempts {
@@ -31,9 +42,11 @@ export class SourceMonitor extends Attempts {
   lastDataAt: number | undefined;
   #counts: IntakeCounts;
   readonly #clusters: Map<string, ClusterActivity>;
+  readonly #loss: LossGauge;
   #backlog: SourceStatus['backlog'] = null;
-  /** Silence counts only while the source is being read: not before the start, nor during a pause. */
+  /** Silence counts only while the source is being read: not between runs, nor during a pause. */
   #listeningSince: number;
+  readonly #silentBefore: number;
 
   constructor(
     override readonly source: Pick<OpenedSource, 'name' | 'type' | 'silenceSeconds'>,
@@ -48,6 +61,8 @@ export class SourceMonitor extends Attempts {
     this.#counts = saved?.counts ?? { events: 0, writes: 0, logBytes: 0, skipped: {} };
     this.#clusters = new Map(saved?.clusters);
     this.#listeningSince = startedAt;
+    this.#silentBefore = saved?.silentFor ?? 0;
+    this.#loss = new LossGauge(...this.#usedAndLost(), saved?.isDropping);
   }
 
   /** Continues the saved counts in `counts`, which an Intake keeps up to date. */
@@ -67,22 +82,24 @@ export class SourceMonitor extends Attempts {
     this.#clusters.set(object.cluster, { latestWrite: known > now ? time : Math.max(known, time), arrivedAt: now });
   }
 
-  /** Whether events are arriving, from the source as a whole or from one of its clusters. */
-  flow(now: number, cluster?: string): 'starting' | 'flowing' | 'stalled' {
-    const last = (cluster === undefined ? this.lastDataAt : this.#clusters.get(cluster)?.arrivedAt) ?? 0;
-    if (now - Math.max(last, this.#listeningSince) > this.source.silenceSeconds * SECOND) return 'stalled';
-    return last < this.startedAt ? 'starting' : 'flowing';
-  }
-
   tick(now: number): void {
     if (this.error === null && this.lanes.all().some(({ paused }) => paused)) this.#listeningSince = now;
     for (const [name, { arrivedAt }] of this.#clusters) if (now - arrivedAt > FORGET_AFTER) this.#clusters.delete(name);
+    this.#loss.update(...this.#usedAndLost(), now);
   }
 
-  status(now: number): SourceStatus {
+  /** `watermarks` is how far each cluster's writes have been passed on. */
+  status(now: number, watermarks: ReadonlyMap<string, number> = new Map()): SourceStatus {
     const { events, writes, skipped } = this.#counts;
-    const clusters = [...this.#clusters];
-    const latestWrite = Math.max(...clusters.map(([, activity]) => activity.latestWrite));
+    const clusters = [...this.#clusters].map(([name, { latestWrite, arrivedAt }]) => {
+      const examined = watermarks.get(name) ?? 0;
+      return {
+        name,
+        latestWrite: isoTime(latestWrite),
+        examinedUntil: examined > 0 ? isoTime(examined) : undefined,
+        silent: now - Math.max(arrivedAt, this.#listeningSince) > this.source.silenceSeconds * SECOND,
+      };
+    });
     return {
       name: this.source.name,
       type: this.source.type,
@@ -90,29 +107,49 @@ export class SourceMonitor extends Attempts {
       error: this.error,
       updatedAt: isoTime(now),
       lastDataAt: this.lastDataAt === undefined ? null : isoTime(this.lastDataAt),
-      lagSeconds: clusters.length > 0 ? Math.max(0, now - latestWrite) / SECOND : null,
+      lagSeconds: lagOf(clusters, now),
       backlog: this.#backlog,
       events,
       writes,
       late: this.late + this.retimed,
       skipped: { ...skipped },
-      clusters: clusters.map(([name, activity]) => ({
-        name,
-        latestWrite: isoTime(activity.latestWrite),
-        silent: this.flow(now, name) === 'stalled',
-      })),
+      clusters,
     };
   }
 
-  save(): SavedMonitor {
+  save(now: number): SavedMonitor {
     const { late, retimed, lastDataAt } = this;
-    return { counts: this.#counts, late, retimed, lastDataAt, clusters: [...this.#clusters] };
+    const health = { silentFor: this.#silentFor(now), isDropping: this.#loss.isDropping };
+    return { counts: this.#counts, late, retimed, lastDataAt, clusters: [...this.#clusters], ...health };
+  }
+
+  #usedAndLost(): [used: number, lost: number] {
+    const { writes, skipped } = this.#counts;
+    const used = writes - this.late - sum(UNUSABLE_WRITES, (reason) => skipped[reason] ?? 0);
+    const losses = Object.entries(skipped).filter(([reason]) => used === 0 || !FOREIGN.has(reason));
+    return [used, this.late + sum(losses, ([, count]) => count)];
+  }
+
+  #hasDataSinceStart(): boolean {
+    return (this.lastDataAt ?? 0) >= this.startedAt;
+  }
+
+  /** A restart does not end a silence, once the source turns out to have nothing new. */
+  #silentFor(now: number): number {
+    const earlier = this.#hasDataSinceStart() ? 0 : this.#silentBefore;
+    return earlier + now - Math.max(this.lastDataAt ?? 0, this.#listeningSince);
   }
 
   #state(now: number): SourceState {
     if (this.error !== null) return 'failing';
-    const flow = this.flow(now);
-    if (flow !== 'flowing') return flow === 'stalled' ? 'no-data' : 'starting';
-    return now - this.lanes.caughtUpAt() > MINUTE ? 'catching-up' : 'live';
+    const [silentFor, limit] = [this.#silentFor(now), this.source.silenceSeconds * SECOND];
+    const caughtUpAt = this.lanes.caughtUpAt();
+    const isStarting = !this.#hasDataSinceStart() && caughtUpAt < this.startedAt;
+    if (isStarting && now - this.#listeningSince <= limit) return 'starting';
+    if (silentFor > limit) return 'no-data';
+    if (this.#loss.isDropping) return 'dropping';
+    if (silentFor > Math.max(QUIET_AFTER, this.lanes.lateness)) return 'quiet';
+    if (!this.#hasDataSinceStart()) return 'starting';
+    return now - caughtUpAt > MINUTE ? 'catching-up' : 'live';
   }
 }

@@ -3,8 +3,9 @@ import type { Transition } from '../model/incident.js';
 import { Cursor } from '../sources/cursor.js';
 import type { OpenedSource } from '../sources/registry.js';
 import { readCheckpoint, readSaved, writeCheckpoint } from '../store/checkpoint.js';
-import { type Database, inTransaction } from '../store/database.js';
+import { assertInPlace, type Database, inTransaction } from '../store/database.js';
 import { saveSources } from '../store/sources.js';
+import type { Vault } from '../store/vault.js';
 import type { Downstream } from './downstream.js';
 import type { SourceLanes } from './lanes.js';
 import { ReorderBuffer } from './reorder-buffer.js';
@@ -26,12 +27,13 @@ export class LiveState {
 
   constructor(
     private readonly db: Database,
+    private readonly vault: Vault,
     settings: PipelineSettings,
     sources: OpenedSource[],
     readonly downstream: Downstream,
   ) {
     const now = Date.now();
-    this.buffer = new ReorderBuffer(downstream, settings.maxBufferMB * 2 ** 20, now, readCheckpoint(db, 'buffer'));
+    this.buffer = new ReorderBuffer(downstream, settings.maxBufferMB * 2 ** 20, now, vault.read('buffer'));
     this.sources = sources.map((source) => {
       const lanes = this.buffer.addSource(source.family, source.latenessSeconds * SECOND);
       const monitor = new SourceMonitor(source, lanes, now, readSaved(db, 'monitors', source.name));
@@ -43,14 +45,16 @@ export class LiveState {
   save({ stopped }: { stopped: boolean }): Transition[] {
     const { db } = this;
     const now = Date.now();
+    assertInPlace(db);
     const news = inTransaction(db, () => {
-      const statuses = this.sources.map(({ monitor }) => monitor.status(now));
+      const watermarks = this.buffer.watermarks();
+      const statuses = this.sources.map(({ monitor }) => monitor.status(now, new Map(watermarks)));
       saveSources(db, statuses, stopped);
-      const news = this.downstream.save(this.buffer.watermarks(), statuses);
-      writeCheckpoint(db, 'buffer', this.buffer.takeCheckpoint());
+      const news = this.downstream.save(watermarks, statuses);
+      this.vault.write('buffer', this.buffer.takeCheckpoint());
       for (const { source, cursor, monitor } of this.sources) {
         writeCheckpoint(db, `cursor/${source.name}`, cursor.takeChanges());
-        writeCheckpoint(db, 'monitors', [[source.name, JSON.stringify(monitor.save())]]);
+        writeCheckpoint(db, 'monitors', [[source.name, JSON.stringify(monitor.save(now))]]);
       }
       return news;
     });

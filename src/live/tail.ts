@@ -7,7 +7,9 @@ import type { SourceStatus } from '../model/source-status.js';
 import { rest, type Start } from '../sources/live.js';
 import { openSources } from '../sources/registry.js';
 import { type Database, inPlainWords, openDatabase } from '../store/database.js';
+import { disownLiveSightings } from '../store/sightings.js';
 import { lockForTail } from '../store/tail-lock.js';
+import { Vault } from '../store/vault.js';
 import { Checkpoints } from './checkpoints.js';
 import { type Downstream, sendTheRest } from './downstream.js';
 import { HealthLog } from './health-log.js';
@@ -33,6 +35,9 @@ export interface TailOptions {
 }
 
 const TICK_MS = 200;
+const KEY_LOST =
+  'the key is not the one that the saved state was encrypted with. Incidents, acknowledgements and silences are kept, ' +
+  'but the writes that were waiting are lost, and detection starts afresh';
 
 /** Serves the probes and metrics if the pipeline asks for them, and returns the way to stop. */
 export async function observe({ settings: { listen }, log }: TailOptions, observed: Observed): Promise<() => void> {
@@ -55,16 +60,23 @@ export async function withOwnDatabase(database: string, work: (db: Database) => 
 }
 
 /** Runs the live pipeline until it is told to stop, or until it cannot go on. */
-export async function tail(options: TailOptions, openDownstream?: (db: Database) => Downstream): Promise<void> {
+export async function tail(
+  options: TailOptions,
+  openDownstream?: (db: Database, vault: Vault) => Downstream,
+): Promise<void> {
   const { settings, database, log, start } = options;
   if (options.exitAtEnd && settings.sources.some(({ type }) => type === 'audit-webhook')) {
     throw new UsageError('--exit-at-end cannot be used with an audit-webhook source, which has no end');
   }
   const sources = await openSources(settings.sources, start);
   await withOwnDatabase(database, (db) => {
+    const hashKey = loadHashKey(database);
+    const vault = new Vault(db, hashKey, () => disownLiveSightings(db));
+    if (vault.wasLost) log.warn(KEY_LOST);
     const downstream =
-      openDownstream?.(db) ?? new LocalDetection(db, settings, { log, includePast: start === 'beginning' });
-    return new Run(new LiveState(db, settings, sources, downstream), options).toEnd();
+      openDownstream?.(db, vault) ??
+      new LocalDetection(db, vault, settings, { log, includePast: start === 'beginning' });
+    return new Run(new LiveState(db, vault, settings, sources, downstream), options).toEnd(hashKey);
   });
 }
 
@@ -91,9 +103,8 @@ class Run {
     setMaxListeners(0, this.#reading.signal);
   }
 
-  async toEnd(): Promise<void> {
+  async toEnd(hashKey: Uint8Array): Promise<void> {
     const { state, options } = this;
-    const hashKey = loadHashKey(options.database);
     const closeServer = await observe(options, {
       savedAt: () => state.savedAt,
       unready: () => state.sources.filter(({ monitor }) => !monitor.isReady).map(({ source }) => source.name),

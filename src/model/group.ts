@@ -8,11 +8,11 @@ function harm({ cost }: Incident): number {
   return cost.perDay.storedWrites * 10_000 + cost.perDay.logBytes;
 }
 
-/** Orders by severity, then open before resolved, then proven before suspected, then by load. */
+/** Orders open before resolved, then by severity, then proven before suspected, then by load. */
 export function worstFirst(a: Incident, b: Incident): number {
   return (
-    severityRank(b.severity) - severityRank(a.severity) ||
     Number(b.status === 'open') - Number(a.status === 'open') ||
+    severityRank(b.severity) - severityRank(a.severity) ||
     Number(b.confidence === 'proven') - Number(a.confidence === 'proven') ||
     harm(b) - harm(a) ||
     (a.id < b.id ? -1 : Number(a.id > b.id))

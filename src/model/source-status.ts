@@ -1,11 +1,22 @@
 import * as z from 'zod';
+import { SECOND } from '../base/time.js';
 import { Count, Counts, Time } from './incident.js';
 
 /**
- * `no-data`: reachable, but silent for longer than a working cluster can be. `failing`: it cannot be read, and `tail`
- * keeps trying. `stopped`: no `tail` is running.
+ * `quiet`: nothing has arrived for longer than is usual. `no-data`: reachable, but silent for longer than a working
+ * cluster can be. `dropping`: most of its writes come too late or cannot be read. `failing`: it cannot be read, and
+ * `tail` keeps trying. `stopped`: no `tail` is running.
  */
-export const SOURCE_STATES = ['starting', 'catching-up', 'live', 'no-data', 'failing', 'stopped'] as const;
+export const SOURCE_STATES = [
+  'starting',
+  'catching-up',
+  'live',
+  'quiet',
+  'no-data',
+  'dropping',
+  'failing',
+  'stopped',
+] as const;
 export type SourceState = (typeof SOURCE_STATES)[number];
 
 /** The health of one source of `tail`. Cluster names and `error` are untrusted text. */
@@ -24,7 +35,19 @@ export const SourceStatus = z.object({
   writes: Count,
   late: Count.describe('Writes that came after later ones had been examined.'),
   skipped: Counts,
-  /** `silent` marks a cluster that has no data, although others on the source may. */
-  clusters: z.array(z.object({ name: z.string(), latestWrite: Time, silent: z.boolean() })),
+  clusters: z.array(
+    z.object({
+      name: z.string(),
+      latestWrite: Time,
+      examinedUntil: Time.optional().describe('Detection has had every write up to this time.'),
+      silent: z.boolean().describe('It has no data, although others on the source may.'),
+    }),
+  ),
 });
 export type SourceStatus = z.infer<typeof SourceStatus>;
+
+/** How many seconds old the newest write is. */
+export function lagOf(clusters: SourceStatus['clusters'], now: number): number | null {
+  const newest = Math.max(...clusters.map(({ latestWrite }) => Date.parse(latestWrite)));
+  return clusters.length > 0 ? Math.max(0, now - newest) / SECOND : null;
+}

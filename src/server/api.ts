@@ -6,18 +6,14 @@ import { DAY, SECOND } from '../base/time.js';
 import { Matcher } from '../model/alerts/matcher.js';
 import { Diagnosis, type Incident, Kind, Severity } from '../model/incident.js';
 import { applyFilter } from '../report/html/filter.js';
+import { alertStatus } from '../store/alert-status.js';
 import type { Database } from '../store/database.js';
-import { getIncident } from '../store/incidents.js';
-import {
-  acknowledge,
-  addSilence,
-  listSilences,
-  loadMuting,
-  mutingOf,
-  removeSilence,
-  unacknowledge,
-} from '../store/muting.js';
+import { getIncident, listIncidents } from '../store/incidents.js';
+import { acknowledge, addSilence, listSilences, removeSilence, unacknowledge } from '../store/muting.js';
+import { Outbox } from '../store/outbox.js';
 import { listSources } from '../store/sources.js';
+
+export type WithDatabase = { Variables: { db: Database } };
 
 const ListQuery = z.strictObject({
   severity: Severity.optional(),
@@ -78,39 +74,42 @@ function page(incidents: Incident[], limit: number, cursor?: string): { incident
 }
 
 /** The documented API: see docs/dashboard.md. */
-export function api(db: Database, allIncidents: () => Incident[]): Hono {
-  const incidentIn = (context: Context): Incident => {
-    const incident = getIncident(db, context.req.param('id') ?? '');
+export function api(): Hono<WithDatabase> {
+  const incidentIn = (context: Context<WithDatabase>): Incident => {
+    const incident = getIncident(context.var.db, context.req.param('id') ?? '');
     if (!incident) throw new HTTPException(404, { message: 'no such incident' });
     return incident;
   };
-  return new Hono()
+  return new Hono<WithDatabase>()
     .get('/incidents', (context) => {
       const { limit, cursor, ...filter } = parse(ListQuery, context.req.query());
-      const matching = applyFilter(allIncidents(), filter);
+      const matching = applyFilter(listIncidents(context.var.db), filter);
       return context.json({ version: 1, total: matching.length, ...page(matching, limit, cursor) });
     })
     .get('/incidents/:id', (context) => {
       const incident = incidentIn(context);
-      const { acknowledgement = null, silences } = mutingOf(loadMuting(db), incident);
-      return context.json({ incident, acknowledgement, silences });
+      const { acknowledgement = null, silences, deliveries } = alertStatus(context.var.db, incident);
+      return context.json({ incident, acknowledgement, silences, deliveries });
     })
     .put('/incidents/:id/acknowledgement', async (context) => {
       const { comment } = parse(NewAcknowledgement, await jsonBody(context));
-      return context.json(acknowledge(db, incidentIn(context).id, comment));
+      return context.json(acknowledge(context.var.db, incidentIn(context).id, comment));
     })
     .delete('/incidents/:id/acknowledgement', (context) => {
-      unacknowledge(db, incidentIn(context).id);
+      unacknowledge(context.var.db, incidentIn(context).id);
       return context.body(null, 204);
     })
-    .get('/silences', (context) => context.json({ silences: listSilences(db) }))
+    .get('/silences', (context) => context.json({ silences: listSilences(context.var.db) }))
     .post('/silences', async (context) => {
       const { durationSeconds, ...silence } = parse(NewSilence, await jsonBody(context));
-      return context.json(addSilence(db, { ...silence, expiresAt: Date.now() + durationSeconds * SECOND }), 201);
+      const expiresAt = Date.now() + durationSeconds * SECOND;
+      return context.json(addSilence(context.var.db, { ...silence, expiresAt }), 201);
     })
     .delete('/silences/:id', (context) => {
-      if (!removeSilence(db, context.req.param('id'))) throw new HTTPException(404, { message: 'no such silence' });
+      const wasThere = removeSilence(context.var.db, context.req.param('id'));
+      if (!wasThere) throw new HTTPException(404, { message: 'no such silence' });
       return context.body(null, 204);
     })
-    .get('/sources', (context) => context.json({ sources: listSources(db) }));
+    .get('/sources', (context) => context.json({ sources: listSources(context.var.db) }))
+    .get('/receivers', (context) => context.json({ troubled: new Outbox(context.var.db).troubles(Date.now()) }));
 }

@@ -3,13 +3,11 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { UsageError } from '../base/errors.js';
-import type { Incident } from '../model/incident.js';
 import { type Asset, readAsset } from '../report/html/assets.js';
 import { pageData } from '../report/html/page-data.js';
-import type { Database } from '../store/database.js';
-import { listIncidents } from '../store/incidents.js';
+import { type Database, inPlainWords, openDatabase } from '../store/database.js';
 import { type Access, ownPagesOnly, requireToken } from './access.js';
-import { api } from './api.js';
+import { api, type WithDatabase } from './api.js';
 import { liveView } from './live-view.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -53,8 +51,8 @@ const HEADERS = secureHeaders({
 });
 
 /** The dashboard and the API. `onFailure` hears of errors that are not the client's fault. */
-export function createApp(db: Database, access: Access, onFailure: (error: Error) => void): Hono {
-  const app = new Hono();
+export function createApp(database: string, access: Access, onFailure: (error: Error) => void): Hono<WithDatabase> {
+  const app = new Hono<WithDatabase>();
   app.use(HEADERS, ownPagesOnly(access), async (context, next) => {
     context.header('Cache-Control', 'no-store');
     await next();
@@ -74,30 +72,33 @@ export function createApp(db: Database, access: Access, onFailure: (error: Error
       onError: (context) => context.json({ error: `the body is larger than ${MAX_BODY_BYTES} bytes` }, 413),
     }),
   );
-  const incidents = cachedIncidents(db);
+  // Opened for each request: a connection that stayed would go on showing a file that was deleted or replaced.
+  app.use(async (context, next) => {
+    const db = open(database);
+    context.set('db', db);
+    await next().finally(() => db.close());
+  });
   app.get('/view', (context) =>
-    context.body(pageData(liveView(db, incidents(), context.req.query())), 200, { 'Content-Type': 'application/json' }),
+    context.body(pageData(liveView(context.var.db, context.req.query())), 200, { 'Content-Type': 'application/json' }),
   );
-  app.route('/api/v1', api(db, incidents));
+  app.route('/api/v1', api());
 
   app.notFound((context) => context.json({ error: 'no such route' }, 404));
   app.onError((error, context) => {
     if (error instanceof UsageError) return context.json({ error: error.message }, 400);
     if (error instanceof HTTPException) return error.res ?? context.json({ error: error.message }, error.status);
+    const explained = inPlainWords(error, database);
+    if (explained instanceof UsageError) return context.json({ error: explained.message }, 503);
     onFailure(error);
     return context.json({ error: "the request failed; the server's log says why" }, 500);
   });
   return app;
 }
 
-/** Every stored incident, worst first. They are read again only after another process has written. */
-function cachedIncidents(db: Database): () => Incident[] {
-  let seen: unknown;
-  let incidents: Incident[] = [];
-  return () => {
-    const version = db.pragma('data_version', { simple: true });
-    if (version !== seen) incidents = listIncidents(db);
-    seen = version;
-    return incidents;
-  };
+function open(database: string): Database {
+  try {
+    return openDatabase(database, { create: false });
+  } catch (error) {
+    throw error instanceof UsageError ? new HTTPException(503, { message: error.message }) : error;
+  }
 }

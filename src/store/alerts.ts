@@ -1,4 +1,5 @@
 import type { GroupAlert, SourceAlert } from '../model/alerts/alert.js';
+import type { Notification } from '../model/alerts/notification.js';
 import type { Incident } from '../model/incident.js';
 import { type Database, documents, prepared } from './database.js';
 
@@ -13,25 +14,31 @@ export function loadAlerts<S extends keyof Subjects>(db: Database, receiver: str
   return documents(db, query, receiver, subject);
 }
 
-/** Makes `alerts` the receiver's alerts, and returns those that differ from what was stored. */
+/** Makes `alerts` the receiver's alerts. */
 export function saveAlerts<S extends keyof Subjects>(
   db: Database,
   receiver: string,
   subject: S,
   alerts: readonly Subjects[S][],
-): Subjects[S][] {
+): void {
   const remove =
     'DELETE FROM alerts WHERE receiver = ? AND subject = ? AND key NOT IN (SELECT value FROM json_each(?))';
   prepared(db, remove).run(receiver, subject, JSON.stringify(alerts.map(({ key }) => key)));
   const upsert = `INSERT INTO alerts VALUES (?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET document = excluded.document WHERE document != excluded.document`;
   const put = prepared(db, upsert);
-  return alerts.filter((alert) => put.run(receiver, subject, alert.key, JSON.stringify(alert)).changes > 0);
+  for (const alert of alerts) put.run(receiver, subject, alert.key, JSON.stringify(alert));
 }
 
-export function recordMembers(db: Database, receiver: string, { key, startedAt, members }: GroupAlert): void {
-  const put = prepared(db, 'INSERT OR IGNORE INTO alert_members VALUES (?, ?, ?, ?)');
-  for (const { id } of members) put.run(id, receiver, key, startedAt);
+/** Notes that a message of the alert has told of these incidents. */
+export function recordTold(
+  db: Database,
+  receiver: string,
+  { alert, timestamp }: Notification,
+  ids: readonly string[],
+): void {
+  const put = prepared(db, 'INSERT OR IGNORE INTO alert_members VALUES (?, ?, ?, ?, ?)');
+  for (const id of ids) put.run(id, receiver, alert.key, Date.parse(alert.startedAt), Date.parse(timestamp));
 }
 
 export function wasAnnounced(db: Database, receiver: string, incidentId: string): boolean {
@@ -46,6 +53,6 @@ export function wasAnnounced(db: Database, receiver: string, incidentId: string)
 export function incidentsToWatch(db: Database, ids: readonly string[]): Map<string, Incident> {
   const query = `SELECT document FROM incidents
     WHERE (status = 'open' OR id IN (SELECT value FROM json_each(?)))
-    AND EXISTS (SELECT 1 FROM sightings WHERE incident_id = incidents.id AND origin = 'live')`;
+    AND EXISTS (SELECT 1 FROM sightings WHERE incident_id = incidents.id AND origin != 'export')`;
   return new Map(documents<Incident>(db, query, JSON.stringify(ids)).map((incident) => [incident.id, incident]));
 }

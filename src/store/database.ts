@@ -1,8 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { UsageError } from '../base/errors.js';
 import { byObject, entryOf } from '../base/memo.js';
+import { copyDatabase, createPrivately, identityOf, isWritable, makePrivate } from './files.js';
 import { migrations } from './migrations/index.js';
 
 export type Database = Sqlite.Database;
@@ -10,6 +12,7 @@ export type Database = Sqlite.Database;
 /** "kflp", in the header field that SQLite keeps for telling one program's files from another's. */
 const APPLICATION_ID = 0x6b666c70;
 const BUSY_TIMEOUT_MS = 10_000;
+const FIRST_PRIVATE_FORMAT = 4;
 
 export interface OpenOptions {
   /** Only commands that record incidents create a database. To the others a missing file is a mistyped path. */
@@ -25,19 +28,59 @@ export function openDatabase(path: string, { create }: OpenOptions): Database {
   const file = resolve(path);
   let db: Database | undefined;
   try {
-    if (existsSync(file)) inspect(file, path, create);
-    else if (!create) throw noDatabase(path);
-    else if (!existsSync(dirname(file))) throw new UsageError(`cannot create ${path}: its folder does not exist`);
+    checkDatabase(path, { create });
+    if (!isWritable(file)) return openReadOnly(file, path);
+    createPrivately(file);
     db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+    if (versionOf(db, path) < FIRST_PRIVATE_FORMAT) makePrivate(file);
     db.pragma('journal_mode = WAL');
     // Kafka offsets and webhook answers follow a commit, so it has to outlast a power cut.
     db.pragma('synchronous = FULL');
     db.pragma('foreign_keys = ON');
     migrate(db, path);
+    identities.set(db, identityOf(file));
     return db;
   } catch (error) {
     db?.close();
     throw inPlainWords(error, path);
+  }
+}
+
+/** Throws what `openDatabase` would, and creates nothing. */
+export function checkDatabase(path: string, { create }: OpenOptions): void {
+  const file = resolve(path);
+  if (!existsSync(file) && !create) throw noDatabase(path);
+  if (!existsSync(dirname(file)) || !statSync(dirname(file)).isDirectory()) {
+    throw new UsageError(`cannot create ${path}: its folder does not exist`);
+  }
+  if (create && !isWritable(file))
+    throw new UsageError(`cannot use the database ${path}: it or its folder is read-only`);
+  try {
+    if (existsSync(file)) inspect(file, path, create);
+  } catch (error) {
+    throw inPlainWords(error, path);
+  }
+}
+
+/**
+ * SQLite reads in place only while a writer keeps the index of the log beside the file. Otherwise, and for an earlier
+ * format, it reads a copy, which has no name once it is open.
+ */
+function openReadOnly(file: string, path: string): Database {
+  if (existsSync(`${file}-shm`)) {
+    const db = new Sqlite(file, { readonly: true, timeout: BUSY_TIMEOUT_MS });
+    if (versionOf(db, path) === migrations.length) return db;
+    db.close();
+  }
+  const folder = mkdtempSync(join(tmpdir(), 'kubeflap-'));
+  try {
+    copyDatabase(file, join(folder, 'copy'));
+    const db = new Sqlite(join(folder, 'copy'));
+    migrate(db, path);
+    db.pragma('query_only = ON');
+    return db;
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
 
@@ -66,6 +109,15 @@ export function inTransaction<T>(db: Database, work: () => T): T {
   return db.transaction(work).immediate();
 }
 
+const identities = new WeakMap<Database, string>();
+
+/** SQLite goes on writing to a file that has been deleted or replaced, where nobody will ever read it. */
+export function assertInPlace(db: Database): void {
+  if (!db.memory && identities.get(db) !== identityOf(db.name)) {
+    throw new UsageError(`the database ${db.name} was deleted or replaced while in use`);
+  }
+}
+
 const statements = byObject((_db: Database) => new Map<string, Sqlite.Statement>());
 
 /** `db.prepare`, compiled once for each connection. */
@@ -92,6 +144,7 @@ function inspect(file: string, path: string, create: boolean): void {
   if (!stats.isFile()) throw new UsageError(`${path} is not a file, so it cannot be the database`);
   // SQLite takes a file of one byte for an empty one, and would overwrite it.
   if (stats.size === 1) throw notSqlite(path);
+  if (!isWritable(file)) return;
   // On closing, a writer would fold a leftover journal into the file, and a reader would leave a new one behind.
   const readonly = existsSync(`${file}-wal`);
   const db = new Sqlite(file, { readonly, timeout: BUSY_TIMEOUT_MS });
@@ -134,6 +187,9 @@ function migrate(db: Database, path: string): void {
 
 /** A `UsageError` for trouble with the file or the disk. Any other error is returned as it is. */
 export function inPlainWords(error: unknown, path: string): unknown {
+  if (error instanceof Error && 'syscall' in error && 'path' in error) {
+    return new UsageError(`cannot use the database ${path}: ${error.message}`, { cause: error });
+  }
   if (!(error instanceof Sqlite.SqliteError)) return error;
   if (error.code === 'SQLITE_NOTADB') return notSqlite(path);
   const isEnvironment = /^SQLITE_(BUSY|CANTOPEN|CORRUPT|FULL|IOERR|PERM|READONLY)/.test(error.code);

@@ -3,7 +3,7 @@ import { worstFirst } from '../model/group.js';
 import { type Incident, type Kind, Severity, severityRank } from '../model/incident.js';
 import { type Database, documents, prepared } from './database.js';
 
-export { applyUpdates, type StoreChanges, saveIncidents } from './sightings.js';
+export { applyUpdates, disownLiveSightings, resolveDisowned, type StoreChanges, saveIncidents } from './sightings.js';
 
 /** Every given key must match. */
 export interface IncidentFilter {

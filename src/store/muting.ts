@@ -7,19 +7,30 @@ import type { Incident } from '../model/incident.js';
 import { type Database, documents, inTransaction, prepared } from './database.js';
 import { findIncident } from './incidents.js';
 
-/** Stops the reminders for an incident's alert until it becomes more severe. `id` may be the start of an ID. */
+/**
+ * People acknowledge the message that they got, whichever of its incidents they name. So it covers the open incidents
+ * that the same alert has listed so far, and none that joins later. `id` may be the start of an ID.
+ */
 export function acknowledge(db: Database, id: string, comment?: string, now = Date.now()): Acknowledgement {
-  return inTransaction(db, () => {
-    const { id: incidentId, severity } = findIncident(db, id);
-    const acknowledgement = { incidentId, severity, createdAt: isoTime(now), comment };
+  const listedAlong = `SELECT document FROM incidents WHERE status = 'open' AND id != @id AND id IN (
+    SELECT other.incident_id FROM alert_members AS named
+    JOIN alert_members AS other USING (receiver, alert_key, alert_started_at) WHERE named.incident_id = @id)`;
+  const put = ({ id: incidentId, severity }: Incident, along?: string): Acknowledgement => {
+    const acknowledgement = { incidentId, severity, createdAt: isoTime(now), comment, along };
     prepared(db, 'REPLACE INTO acknowledgements VALUES (?, ?)').run(incidentId, JSON.stringify(acknowledgement));
     return acknowledgement;
+  };
+  return inTransaction(db, () => {
+    const named = findIncident(db, id);
+    for (const other of documents<Incident>(db, listedAlong, { id: named.id })) put(other, named.id);
+    return put(named);
   });
 }
 
-/** Whether there was an acknowledgement to take back. */
+/** Whether there was an acknowledgement to take back. Those that came along with it go too. */
 export function unacknowledge(db: Database, id: string): boolean {
-  return prepared(db, 'DELETE FROM acknowledgements WHERE incident_id = ?').run(findIncident(db, id).id).changes > 0;
+  const sql = "DELETE FROM acknowledgements WHERE @id IN (incident_id, document ->> 'along')";
+  return prepared(db, sql).run({ id: findIncident(db, id).id }).changes > 0;
 }
 
 /** `expiresAt` is in milliseconds since 1970. */
@@ -69,9 +80,8 @@ export interface Muted {
 
 /** What is in force for one incident. */
 export function mutingOf(muting: Muting, incident: Incident): Muted {
-  const { id, severity } = incident;
   return {
-    acknowledgement: isAcknowledged(muting, id, severity) ? muting.acknowledgements.get(id) : undefined,
+    acknowledgement: isAcknowledged(muting, incident) ? muting.acknowledgements.get(incident.id) : undefined,
     silences: muting.silences.filter(({ matcher }) => matchesIncident(matcher, incident)),
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isoTime, MINUTE } from '../base/time.js';
+import { DAY, isoTime, MINUTE } from '../base/time.js';
 import type { Notification, NotificationType, SendResult } from '../model/alerts/notification.js';
 import { type Database, prepared } from './database.js';
 
@@ -27,14 +27,30 @@ export interface Delivery {
 export interface Backlog {
   pending: number;
   refused: number;
-  /** Milliseconds since 1970. */
-  oldestPendingAt: number | null;
+  /** Those refused that no later message has made up for. They are offered again. */
+  owed: number;
+}
+
+/** A receiver that has messages which it has not taken. */
+export interface ReceiverTrouble {
+  receiver: string;
+  state: 'failing' | 'refusing';
+  reason: string;
+  undelivered: number;
+  /** When the oldest of them was decided on. */
+  since: string;
 }
 
 /** Alertmanager asks for this, so that a replica that was down also learns of the end. */
 const REPEAT_RESOLVED_FOR = 5 * MINUTE;
 
 const NOT_PAUSED = `NOT EXISTS (SELECT 1 FROM outbox_pauses WHERE receiver = @receiver AND until > @now)`;
+const OWED = `state = 'refused' AND NOT EXISTS (
+  SELECT 1 FROM outbox AS later
+  WHERE later.receiver = outbox.receiver AND later.alert_key = outbox.alert_key AND later.seq > outbox.seq
+  AND later.state = 'delivered')`;
+/** A receiver that has not been tried for this long is no longer configured. */
+const FORGOTTEN_AFTER = DAY;
 
 /** Messages on their way to receivers, and afterwards the record of what became of them. */
 export class Outbox {
@@ -103,6 +119,11 @@ export class Outbox {
     prepared(this.db, `UPDATE outbox SET due_at = 0 WHERE receiver = ? AND state = 'pending'`).run(receiver);
   }
 
+  /** A refusal is most often a wrong token or address, which somebody will correct. */
+  offerRefusedAgain(receiver: string): void {
+    prepared(this.db, `UPDATE outbox SET state = 'pending', due_at = 0 WHERE receiver = ? AND ${OWED}`).run(receiver);
+  }
+
   hasPending(receiver: string, key: string): boolean {
     const query = `SELECT 1 FROM outbox WHERE receiver = ? AND state = 'pending' AND alert_key = ?`;
     return prepared(this.db, query).get(receiver, key) !== undefined;
@@ -112,18 +133,29 @@ export class Outbox {
     return prepared(
       this.db,
       `SELECT count(*) FILTER (WHERE state = 'pending') AS pending, count(*) FILTER (WHERE state = 'refused') AS refused,
-         min(created_at) FILTER (WHERE state = 'pending') AS oldestPendingAt
+         count(*) FILTER (WHERE ${OWED}) AS owed
          FROM outbox WHERE receiver = ? AND state IN ('pending', 'refused')`,
     ).get(receiver) as Backlog;
   }
 
-  /** The messages of every alert that the incident has been part of, oldest first. */
+  troubles(now: number): ReceiverTrouble[] {
+    // With a single max(), SQLite takes the bare columns from the row that has it.
+    const query = `WITH waiting AS (SELECT * FROM outbox WHERE state = 'pending' OR (${OWED}))
+      SELECT receiver, iif(state = 'refused', 'refusing', 'failing') AS state, reason, max(attempted_at) AS triedAt,
+        count(*) AS undelivered, (SELECT min(created_at) FROM waiting AS own WHERE own.receiver = waiting.receiver) AS since
+      FROM waiting GROUP BY receiver HAVING triedAt > ? ORDER BY receiver`;
+    type Row = Omit<ReceiverTrouble, 'since'> & { since: number; triedAt: number };
+    const rows = prepared<Row>(this.db, query).all(now - FORGOTTEN_AFTER);
+    return rows.map(({ triedAt: _, since, ...row }) => ({ ...row, since: isoTime(since) }));
+  }
+
+  /** The messages of every alert that the incident has been part of, from the first that told of it. Oldest first. */
   deliveriesFor(incidentId: string): Delivery[] {
     return prepared<Omit<Delivery, 'createdAt' | 'reason'> & { createdAt: number; reason: string | null }>(
       this.db,
       `SELECT receiver, type, created_at AS createdAt, state, attempts, reason
          FROM alert_members JOIN outbox USING (receiver, alert_key, alert_started_at)
-         WHERE incident_id = ? ORDER BY seq`,
+         WHERE incident_id = ? AND created_at >= told_at ORDER BY seq`,
     )
       .all(incidentId)
       .map((row) => ({ ...row, createdAt: isoTime(row.createdAt), reason: row.reason ?? undefined }));

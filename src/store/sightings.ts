@@ -1,9 +1,11 @@
 import type { Incident, IncidentUpdates } from '../model/incident.js';
+import { endOf, isState } from '../model/lifetime.js';
 import { type Database, documents, inTransaction, prepared } from './database.js';
 import { mergeSightings } from './merge.js';
 import { isSameEpisode, overlapInTime } from './same-episode.js';
 
-type Origin = 'export' | 'live';
+/** `former` is a running engine's that has since lost its memory. */
+type Origin = 'export' | 'live' | 'former';
 
 export interface StoreChanges {
   /** The incidents that are new or different, as now stored. One that joined a stored incident has that one's ID. */
@@ -46,6 +48,23 @@ export function applyUpdates(db: Database, { incidents, withdrawn }: IncidentUpd
     }
     for (const incident of incidents) {
       record(db, incident, 'live', (other) => other.origin === 'live' && other.incident.id !== incident.id, touched);
+    }
+  });
+}
+
+/** For when the engine starts afresh: what it finds of the same fights will then merge with what it found before. */
+export function disownLiveSightings(db: Database): void {
+  prepared(db, "UPDATE OR REPLACE sightings SET origin = 'former' WHERE origin = 'live'").run();
+}
+
+/** Resolves the disowned fights that the new engine has had time to find again, and has not. */
+export function resolveDisowned(db: Database, cluster: string, now: number): StoreChanges {
+  const query = `SELECT sightings.document FROM sightings CROSS JOIN incidents ON incident_id = incidents.id
+    WHERE cluster = ? AND status = 'open' AND origin = 'former' AND sightings.document ->> 'status' = 'open'`;
+  const isOver = (one: Incident): boolean => !isState(one) && now > 3 * endOf(one) - 2 * Date.parse(one.lastSeen);
+  return changing(db, (touched) => {
+    for (const incident of documents<Incident>(db, query, cluster).filter(isOver)) {
+      record(db, { ...incident, status: 'resolved' }, 'former', () => true, touched);
     }
   });
 }

@@ -1,15 +1,16 @@
-import { MINUTE } from '../base/time.js';
-import type { SourceStatus } from '../model/source-status.js';
+import { SECOND } from '../base/time.js';
+import { lagOf, type SourceStatus } from '../model/source-status.js';
 import { type Database, documents, prepared } from './database.js';
 
 /** A running `tail` refreshes its rows every few seconds; a killed one cannot say that it has stopped. */
-const STALE_AFTER = MINUTE;
+const STALE_AFTER = 12 * SECOND;
 
 /** By name. Empty if `tail` has never run on this database. */
 export function listSources(db: Database, now = Date.now()): SourceStatus[] {
-  const isStale = ({ updatedAt }: SourceStatus): boolean => now - Date.parse(updatedAt) > STALE_AFTER;
-  const stored = documents<SourceStatus>(db, 'SELECT document FROM sources ORDER BY name');
-  return stored.map((status) => (isStale(status) ? { ...status, state: 'stopped' } : status));
+  return documents<SourceStatus>(db, 'SELECT document FROM sources ORDER BY name').map((status) => {
+    const isStale = now - Date.parse(status.updatedAt) > STALE_AFTER;
+    return { ...status, state: isStale ? 'stopped' : status.state, lagSeconds: lagOf(status.clusters, now) };
+  });
 }
 
 /** Replaces every row. Call it inside a transaction. */

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { UsageError } from '../base/errors.js';
+import { createPrivately } from './files.js';
 
 /**
  * Claims an existing database for one `tail`, and returns the way to give it up. The claim is an open transaction on
@@ -9,7 +10,9 @@ import { UsageError } from '../base/errors.js';
 export function lockForTail(databaseFile: string): () => void {
   let lock: Sqlite.Database | undefined;
   try {
-    lock = new Sqlite(`${realpathSync(databaseFile)}.lock`, { timeout: 1000 });
+    const file = `${realpathSync(databaseFile)}.lock`;
+    createPrivately(file);
+    lock = new Sqlite(file, { timeout: 1000 });
     lock.pragma('journal_mode = MEMORY');
     lock.exec('BEGIN EXCLUSIVE');
     return () => lock?.close();

@@ -12,7 +12,7 @@ const report = JSON.parse(document.getElementById('report')?.textContent ?? '') 
 
 function ReportOverview({ route }: { route: Route }): JSX.Element {
   const overview = useMemo(() => overviewOf(report, route), [route]);
-  return <OverviewPage overview={overview} route={route} />;
+  return <OverviewPage overview={overview} route={route} knownUntil={report.stats?.to ?? undefined} />;
 }
 
 function App(): JSX.Element {

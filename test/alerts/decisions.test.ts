@@ -239,6 +239,41 @@ describe('acknowledgements and silences', () => {
     expect(t.types()).toEqual(['opened', 'worsened', 'resolved']);
   });
 
+  it.each([
+    ['after it was given', 0, 60],
+    ['before it was given, unannounced', 60, 0],
+  ])('does not cover the same fight in another cluster that began %s', (_, before, after) => {
+    const [staging, prod] = ['staging', 'prod'].map((cluster) => incident({ object: { cluster } }));
+    const t = firing({}, [staging]);
+    if (before) t.update([prod]).wait(before);
+    expect(t.outbox.deliveriesFor(prod.id)).toEqual([]);
+    acknowledge(t.db, staging.id);
+    t.wait(after).update([prod]).wait(60);
+    expect(t.sent.map(({ incidents }) => incidents.map(({ id }) => id))).toEqual([[staging.id], [prod.id]]);
+    expect(t.outbox.deliveriesFor(prod.id)).toMatchObject([{ type: 'incident.worsened' }]);
+  });
+
+  it('does not let a silence on one cluster swallow the news from another', () => {
+    const t = firing();
+    addSilence(t.db, { matcher: { cluster: 'prod' }, expiresAt: NOW + 9e9 }, NOW);
+    t.update([incident({ object: { cluster: 'eu' } })]);
+    expect(t.wait(60).types()).toEqual(['opened', 'worsened']);
+  });
+
+  it('ends with the fight, so one that resumes is told again', () => {
+    const t = firing();
+    acknowledge(t.db, fight.id);
+    t.wait(300).update([resolved(fight)]);
+    t.wait(600).update([t.fresh(fight)]);
+    expect(t.wait(60).types()).toEqual(['opened', 'reminder']);
+  });
+
+  it('opens anew, for a receiver that stays acknowledged, when a silence ends', () => {
+    const t = firing({ acknowledges: true });
+    addSilence(t.db, { matcher: { cluster: '*' }, expiresAt: NOW + 600_000 }, NOW);
+    expect(t.wait(1).wait(600).wait(60).types()).toEqual(['opened', 'acknowledged', 'resolved', 'opened']);
+  });
+
   it('reminds again once the acknowledgement is taken back', () => {
     const t = firing();
     acknowledge(t.db, fight.id);
@@ -292,6 +327,14 @@ describe('sources', () => {
     expect(report(t, 'no-data')).toEqual(['stalled']);
     report(t, 'no-data', { after: DAY });
     expect(report(t, 'live')).toEqual(['stalled', 'reminder', 'recovered']);
+  });
+
+  it('says when a source goes on dropping most of its writes', () => {
+    const t = timeline();
+    expect(report(t, 'dropping')).toEqual([]);
+    report(t, 'dropping', { after: 20 });
+    expect(report(t, 'live')).toEqual(['stalled', 'recovered']);
+    expect(t.sent[0].alert.title).toBe('most writes from kafka are dropped');
   });
 
   it('waits out a short failure', () => {

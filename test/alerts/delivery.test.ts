@@ -70,6 +70,22 @@ describe('delivery', () => {
     expect(alerting.counts()).toMatchObject([{ pending: 0, refused: 1, attempts: { refused: 1, delivered: 1 } }]);
   });
 
+  it('owes what was refused until the next start, and then sends it in order', async () => {
+    const server = await startReceiver([], 401);
+    const { db, alerting, record } = run([{ url: server.url }]);
+    record(fight);
+    record(over);
+    expect(await alerting.drain()).toBe(2);
+    await alerting.stop();
+    expect(new Outbox(db).troubles(Date.now())).toMatchObject([
+      { state: 'refusing', reason: 'HTTP 401', undelivered: 2 },
+    ]);
+    server.otherwise = 200;
+    expect(await run([{ url: server.url }], db).alerting.drain()).toBe(0);
+    expect(ids(server).slice(2)).toEqual(ids(server).slice(0, 2));
+    expect(new Outbox(db).troubles(Date.now())).toEqual([]);
+  });
+
   it('serves one receiver while another hangs, and keeps what the other missed for the next run', async () => {
     const [stuck, healthy] = [await startReceiver([hang]), await startReceiver()];
     const receivers = [

@@ -4,7 +4,6 @@ import { MAX_VALUE_BYTES } from '../../src/fleet/broker.js';
 import { SavedState } from '../../src/fleet/detector/saved-state.js';
 import { encodeMessage } from '../../src/fleet/framing.js';
 import { partitionOf } from '../../src/fleet/reader/outbox.js';
-import { Relay } from '../../src/fleet/reader/relay.js';
 import { openMemoryDatabase } from '../../src/store/database.js';
 import { loadTraffic } from '../../src/store/traffic.js';
 import { duel, FIGHTS } from '../detect/fights.js';
@@ -12,7 +11,7 @@ import { writesOf } from '../support/detect.js';
 import { relocated } from '../support/fleet.js';
 import { controller, play } from '../support/log.js';
 import { configMap } from '../support/objects.js';
-import { batchOf, Simulation, Topic } from './simulation.js';
+import { batchOf, relayOn, Simulation, Topic } from './simulation.js';
 
 const fight = writesOf(play(duel()));
 
@@ -81,7 +80,7 @@ test('a reader that lost its database and reads everything again changes nothing
   const fleet = new Simulation(2);
   fleet.release(fight, { quiet: true });
   const before = fleet.settle();
-  const relay = new Relay(openMemoryDatabase());
+  const relay = relayOn(openMemoryDatabase());
   fleet.release(fight, { quiet: true, relay });
   fleet.publish({ relay });
   expect(fleet.settle()).toEqual(before);

@@ -12,10 +12,13 @@ import { PipelineSettings } from '../../src/live/settings.js';
 import { worstFirst } from '../../src/model/group.js';
 import { openMemoryDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
+import { Vault } from '../../src/store/vault.js';
 
 const detection = DetectionSettings.parse({});
 const log = { info() {}, warn() {}, error() {}, debug() {} };
 const bytes = (value) => (value === null ? null : Buffer.from(value));
+
+export const relayOn = (db) => new Relay(db, new Vault(db, Buffer.from('a key for tests')));
 
 export class Topic {
   readonly partitions;
@@ -50,7 +53,7 @@ export class Simulation {
   readonly findings;
   readonly readerDb = openMemoryDatabase();
   readonly db = openMemoryDatabase();
-  relay = new Relay(this.readerDb);
+  relay = relayOn(this.readerDb);
   detectors;
   collection;
   now = 1_000_000;
@@ -75,7 +78,7 @@ export class Simulation {
     for (let parcel = relay.outbox.oldest(this.partitions); parcel; parcel = relay.outbox.oldest(this.partitions)) {
       this.writes.publish(parcel.messages);
       if (crash) {
-        this.relay = new Relay(this.readerDb);
+        this.relay = relayOn(this.readerDb);
         return;
       }
       relay.outbox.remove(parcel);

@@ -36,7 +36,7 @@ test('finds a slow fight across kills and a drain, as analyze does, and stores n
       .filter(existsSync)
       .map((file) => readFileSync(file, 'latin1'))
       .join();
-    expect(stored).toContain('audit-000001');
+    expect(stored).toContain('audit.log');
     expect(stored).not.toMatch(/bGVmdC1zZWNyZXQ|cmlnaHQtc2VjcmV0/);
   }
   // A repeat, poison, and a last line without its newline.

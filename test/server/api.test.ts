@@ -94,8 +94,8 @@ test('a body that is not JSON is refused', async () => {
 });
 
 test('a failure is logged, and its details stay on the server', async () => {
-  const { call, db, failures } = serving();
-  db.close();
+  const { call, writer, failures } = serving();
+  writer.exec('DROP TABLE sources');
   expect(await call('GET', 'sources')).toEqual({ status: 500, body: { error: expect.stringContaining('log') } });
   expect(failures).toHaveLength(1);
 });

@@ -10,16 +10,12 @@ export function serving(incidents = [], access = {}) {
   const path = join(tempDir(), 'test.db');
   const writer = openDatabase(path, { create: true });
   saveIncidents(writer, incidents);
-  const db = openDatabase(path, { create: false });
-  onTestFinished(() => {
-    db.close();
-    writer.close();
-  });
+  onTestFinished(() => void writer.close());
   const failures = [];
-  const app = createApp(db, { host: '127.0.0.1', allowedHosts: [], ...access }, (error) => failures.push(error));
+  const app = createApp(path, { host: '127.0.0.1', allowedHosts: [], ...access }, (error) => failures.push(error));
   const call = async (method, route, body = undefined) => {
     const response = await app.request(`/api/v1/${route}`, { method, body: JSON.stringify(body) });
     return { status: response.status, body: response.status === 204 ? null : await response.json() };
   };
-  return { app, call, db, writer, path, failures };
+  return { app, call, writer, path, failures };
 }

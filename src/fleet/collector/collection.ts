@@ -6,7 +6,7 @@ import type { IncidentKeeper } from '../../live/incident-keeper.js';
 import { Incident, type IncidentUpdates, type Transition } from '../../model/incident.js';
 import type { SourceStatus } from '../../model/source-status.js';
 import { readSaved, writeCheckpoint } from '../../store/checkpoint.js';
-import { type Database, inTransaction } from '../../store/database.js';
+import { assertInPlace, type Database, inTransaction } from '../../store/database.js';
 import { saveSources } from '../../store/sources.js';
 import { saveTraffic } from '../../store/traffic.js';
 import type { Page } from '../broker.js';
@@ -78,6 +78,7 @@ export class Collection {
   save(now: number, { stopped }: { stopped: boolean }): Transition[] {
     const { readers } = this.#hearing;
     for (const [name, { at }] of readers) if (now - at > FORGET_AFTER) readers.delete(name);
+    assertInPlace(this.db);
     return inTransaction(this.db, () => {
       saveSources(this.db, this.statuses(now), stopped);
       const news = this.#updates.splice(0).flatMap((updates) => this.keeper.store(updates));

@@ -85,7 +85,7 @@ export class Collector {
     for (const transition of this.#collection.save(now, options)) this.options.onTransition(transition);
     this.#savedAt = now;
     for (const { name, state, error } of this.#collection.statuses(now)) {
-      const level = state === 'failing' || state === 'no-data' ? 'warn' : 'info';
+      const level = state === 'failing' || state === 'no-data' || state === 'dropping' ? 'warn' : 'info';
       if (state !== (this.#states.get(name) ?? 'starting'))
         this.options.log[level]({ source: name, state, error }, 'the source changed state');
       this.#states.set(name, state);

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { writeCheckpoint } from '../../store/checkpoint.js';
-import { type Database, prepared } from '../../store/database.js';
+import type { Vault } from '../../store/vault.js';
 import { MAX_VALUE_BYTES, type Outgoing } from '../broker.js';
 import { encodeMessage } from '../framing.js';
 import type { ToDetector } from '../messages.js';
@@ -28,14 +27,13 @@ export class Outbox {
   #unsaved: string[] = [];
   #nextKey: number;
 
-  constructor(private readonly db: Database) {
-    const last = prepared<string | null>(db, 'SELECT max(key) FROM checkpoint WHERE part = ?').pluck().get(PART);
-    this.#nextKey = Number(last ?? 0) + 1;
+  constructor(private readonly vault: Vault) {
+    this.#nextKey = Number(vault.lastKey(PART) ?? 0) + 1;
   }
 
   /** Of saved parcels. */
   get size(): number {
-    return prepared<number>(this.db, 'SELECT count(*) FROM checkpoint WHERE part = ?').pluck().get(PART) ?? 0;
+    return this.vault.size(PART);
   }
 
   /** Without a shard, the message goes to every partition. */
@@ -53,19 +51,18 @@ export class Outbox {
   /** Call it inside the transaction that saves the cursors. */
   save(): void {
     for (const parcel of this.#unsaved.splice(0)) {
-      writeCheckpoint(this.db, PART, [[String(this.#nextKey++).padStart(16, '0'), parcel]]);
+      this.vault.write(PART, [[String(this.#nextKey++).padStart(16, '0'), parcel]]);
     }
   }
 
   oldest(partitions: number): Parcel | undefined {
-    const sql = 'SELECT key, value FROM checkpoint WHERE part = ? ORDER BY key LIMIT 1';
-    const row = prepared<{ key: string; value: string }>(this.db, sql).get(PART);
-    const lines = row?.value.split('\n').slice(0, -1) ?? [];
-    return row && { key: row.key, messages: lines.flatMap((line) => address(line, partitions)) };
+    const [[key, parcel] = []] = this.vault.read(PART);
+    const lines = parcel?.split('\n').slice(0, -1) ?? [];
+    return key === undefined ? key : { key, messages: lines.flatMap((line) => address(line, partitions)) };
   }
 
   remove({ key }: Parcel): void {
-    writeCheckpoint(this.db, PART, [[key, null]]);
+    this.vault.write(PART, [[key, null]]);
   }
 }
 

@@ -7,6 +7,7 @@ import type { Transition } from '../../model/incident.js';
 import type { SourceStatus } from '../../model/source-status.js';
 import { rest } from '../../sources/live.js';
 import type { Database } from '../../store/database.js';
+import type { Vault } from '../../store/vault.js';
 import type { FleetBroker } from '../broker.js';
 import { encodeMessage } from '../framing.js';
 import { Link } from '../link.js';
@@ -28,10 +29,11 @@ export class Publisher extends Relay implements Downstream, Sender {
 
   constructor(
     db: Database,
+    vault: Vault,
     private readonly fleet: ReaderSettings,
     options: TailOptions,
   ) {
-    super(db);
+    super(db, vault);
     this.#link = new Link(fleet, options);
   }
 

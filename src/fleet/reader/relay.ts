@@ -4,6 +4,7 @@ import { shardKey } from '../../kubernetes/identity.js';
 import type { Write } from '../../model/write.js';
 import { readSaved, writeCheckpoint } from '../../store/checkpoint.js';
 import type { Database } from '../../store/database.js';
+import type { Vault } from '../../store/vault.js';
 import type { ClockMark } from '../messages.js';
 import { Outbox } from './outbox.js';
 
@@ -21,9 +22,12 @@ export class Relay {
   readonly #marks: Map<string, ClockMark>;
   readonly #moved = new Set<ClockMark>();
 
-  constructor(private readonly db: Database) {
+  constructor(
+    private readonly db: Database,
+    vault: Vault,
+  ) {
     const saved = readSaved<Saved>(db, PART, 'relay') ?? { sender: randomBytes(6).toString('base64url'), marks: [] };
-    this.outbox = new Outbox(db);
+    this.outbox = new Outbox(vault);
     this.#sender = saved.sender;
     this.#marks = new Map(saved.marks.map((mark) => [mark.cluster, mark]));
   }

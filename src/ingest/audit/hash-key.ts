@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { UsageError } from '../../base/errors.js';
 
 /**
- * The key under which secret values are hashed: `KUBEFLAP_HASH_KEY`, else a private file beside the database, so
- * that saved state still matches after a restart. A run that saves no state gets a throwaway key.
+ * The key under which secret values are hashed and saved state is encrypted: `KUBEFLAP_HASH_KEY`, else a private file
+ * beside the database. A run that saves no state gets a throwaway key.
  * Hold the database's lock when naming one, since the file may be created.
  */
 export function loadHashKey(databaseFile?: string): Uint8Array {
@@ -15,6 +15,7 @@ export function loadHashKey(databaseFile?: string): Uint8Array {
   try {
     // A crash or a full disk can leave the file empty, and under an empty key anyone could test a guess at a secret.
     if (!statSync(keyFile, { throwIfNoEntry: false })?.size) {
+      rmSync(keyFile, { force: true });
       writeFileSync(keyFile, randomBytes(32).toString('hex'), { mode: 0o600, flush: true });
     }
     return readFileSync(keyFile);

@@ -13,6 +13,7 @@ export interface Told {
   count: number;
   title: string;
   labels: Record<string, string>;
+  /** Every open incident in it was acknowledged or silenced. */
   acknowledged: boolean;
 }
 
@@ -40,6 +41,7 @@ export interface SourceAlert {
   startedAt: number;
   /** As it stood when the source stalled. */
   lastDataAt?: string;
+  isDropping?: boolean;
   /** Absent during the grace period. */
   toldAt?: number;
 }
@@ -51,6 +53,8 @@ export interface SourceHealth {
   /** For how many milliseconds a stall must last to be news. */
   grace: number;
   lastDataAt?: string;
+  /** Events arrive, but most are of no use. */
+  isDropping?: boolean;
 }
 
 /** Everything that the decisions for one receiver depend on. */

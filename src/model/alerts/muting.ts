@@ -1,12 +1,15 @@
 import { type Incident, type Severity, severityRank } from '../incident.js';
 import { type Matcher, matchesIncident } from './matcher.js';
 
-/** Somebody knows about an incident. It lapses if the incident becomes more severe than it then was. */
+/** Somebody knows about an incident. It lapses if the incident becomes more severe than it then was, or ends. */
 export interface Acknowledgement {
   incidentId: string;
   severity: Severity;
   createdAt: string;
   comment?: string;
+  /** The incident that the person named, if it was another in the same message. */
+  along?: string;
+  hasEnded?: true;
 }
 
 export interface Silence {
@@ -27,8 +30,11 @@ export function isSilenced({ silences }: Muting, incident: Incident): boolean {
   return silences.some(({ matcher }) => matchesIncident(matcher, incident));
 }
 
-/** Whether the incident's acknowledgement covers `severity`. */
-export function isAcknowledged({ acknowledgements }: Muting, id: string, severity: Severity): boolean {
-  const acknowledgement = acknowledgements.get(id);
-  return acknowledgement !== undefined && severityRank(acknowledgement.severity) >= severityRank(severity);
+export function isAcknowledged({ acknowledgements }: Muting, { id, severity }: Incident): boolean {
+  const given = acknowledgements.get(id);
+  return given !== undefined && !given.hasEnded && severityRank(given.severity) >= severityRank(severity);
+}
+
+export function isMuted(muting: Muting, incident: Incident): boolean {
+  return isAcknowledged(muting, incident) || isSilenced(muting, incident);
 }

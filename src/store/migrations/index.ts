@@ -1,6 +1,8 @@
+import { acknowledgements } from './acknowledgements.js';
 import { alerts } from './alerts.js';
 import { incidents } from './incidents.js';
 import { tail } from './tail.js';
+import { vault } from './vault.js';
 
 /**
  * SQL scripts, one to a file. A database's `user_version` is how many of them it has run, so append to this list and
@@ -10,4 +12,6 @@ export const migrations: readonly string[] = [
   incidents, // 1
   tail, // 2
   alerts, // 3
+  vault, // 4
+  acknowledgements, // 5
 ];

@@ -5,7 +5,7 @@ import type { LiveView } from '../../server/live-view.js';
 const TOKEN_KEY = 'kubeflap-token';
 const REFRESH_EVENT = 'refresh';
 const REFRESH_EVERY = 2 * SECOND;
-const TIMEOUT = 20 * SECOND;
+const TIMEOUT = 12 * SECOND;
 
 export class Unauthorized extends Error {}
 
@@ -65,7 +65,8 @@ export function useLiveView(query: string): { view?: LiveView; error?: Error } {
         .catch((error: Error) => ({ error }));
       if (attempt !== latest) return;
       setState((previous) => ({ ...previous, ...result }));
-      if (!document.hidden && !(result.error instanceof Unauthorized)) timer = setTimeout(load, REFRESH_EVERY);
+      // Also in a background tab, whose title is then all that anybody sees.
+      if (!(result.error instanceof Unauthorized)) timer = setTimeout(load, REFRESH_EVERY);
     };
     const listening = new AbortController();
     addEventListener(REFRESH_EVENT, load, { signal: listening.signal });

@@ -57,8 +57,8 @@ export function HandlingNotices({ handling: { acknowledgement, silences } }: { h
         <p class="notice line handled good" role="status">
           <Icon name="check" />
           <span>
-            <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. Its alert sends no reminders unless it
-            gets worse. {acknowledgement.comment && <q>{acknowledgement.comment}</q>}
+            <b>Acknowledged</b> at {formatTime(acknowledgement.createdAt)} UTC. It sends no reminders until it gets
+            worse or ends. {acknowledgement.comment && <q>{acknowledgement.comment}</q>}
           </span>
         </p>
       )}

@@ -4,9 +4,11 @@ import { clock } from '../format.js';
 import { IncidentPage } from '../incident/page.js';
 import { OverviewPage } from '../overview/page.js';
 import { Notice } from '../parts/badges.js';
-import { mount, Shell } from '../parts/shell.js';
+import { Alarm, mount, PageTitle, Shell } from '../parts/shell.js';
 import { queryOf, type Route, useRoute } from '../route.js';
+import { alarmOf, knownUntil } from './alarm.js';
 import { Unauthorized, useLiveView } from './client.js';
+import { Messages, ReceiverNotice } from './deliveries.js';
 import { HandlingActions, HandlingNotices, Silences } from './handling.js';
 import { SignIn } from './sign-in.js';
 import { SourceNotices, Sources, SourcesBadge } from './sources.js';
@@ -14,7 +16,7 @@ import { SourceNotices, Sources, SourcesBadge } from './sources.js';
 function Page({ view, route }: { view: LiveView; route: Route }): JSX.Element {
   if (view.page === 'overview') {
     return (
-      <OverviewPage overview={view.overview} route={route}>
+      <OverviewPage overview={view.overview} route={route} knownUntil={knownUntil(view.sources)}>
         <Sources sources={view.sources} now={view.now} />
         <Silences silences={view.silences} />
       </OverviewPage>
@@ -28,6 +30,7 @@ function Page({ view, route }: { view: LiveView; route: Route }): JSX.Element {
       route={route}
       actions={detail && <HandlingActions detail={detail} handling={handling} />}
       notice={<HandlingNotices handling={handling} />}
+      aside={<Messages deliveries={handling.deliveries} />}
     />
   );
 }
@@ -43,16 +46,20 @@ function App(): JSX.Element {
     );
   const disconnected = <span class="badge critical">disconnected</span>;
   return (
-    <Shell status={error ? disconnected : view && <SourcesBadge sources={view.sources} />}>
-      {error && (
-        <Notice tone="critical">
-          <b>This page is not updating</b> ({error.message}). {view && `It shows the state at ${clock(view.now)} UTC. `}
-          Trying again.
-        </Notice>
-      )}
-      {view && !error && <SourceNotices sources={view.sources} />}
-      {view && <Page view={view} route={route} />}
-    </Shell>
+    <Alarm.Provider value={error ? 'Not updating' : view && alarmOf(view)}>
+      <Shell status={error ? disconnected : view && <SourcesBadge sources={view.sources} />}>
+        {error && (
+          <Notice tone="critical">
+            <b>This page is not updating</b> ({error.message}).{' '}
+            {view && `It shows the state at ${clock(view.now)} UTC. `}
+            Trying again.
+          </Notice>
+        )}
+        {view && !error && <SourceNotices sources={view.sources} />}
+        {view && !error && view.receivers.map((trouble) => <ReceiverNotice key={trouble.receiver} {...trouble} />)}
+        {view ? <Page view={view} route={route} /> : error && <PageTitle title="Nothing to show" />}
+      </Shell>
+    </Alarm.Provider>
   );
 }
 

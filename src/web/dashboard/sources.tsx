@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { formatBytes, formatCount, formatTime, plural } from '../../base/numbers.js';
-import { formatDuration, SECOND } from '../../base/time.js';
+import { formatDuration, MINUTE, SECOND } from '../../base/time.js';
 import type { SourceState, SourceStatus } from '../../model/source-status.js';
 import { Notice } from '../parts/badges.js';
 import { Card, Headings } from '../parts/card.js';
@@ -8,12 +8,17 @@ import { Card, Headings } from '../parts/card.js';
 /** Worst first. */
 const STATES: Record<SourceState, { label: string; tone: string }> = {
   failing: { label: 'failing', tone: 'critical' },
-  stopped: { label: 'stopped', tone: 'warning' },
+  stopped: { label: 'stopped', tone: 'critical' },
+  dropping: { label: 'dropping', tone: 'critical' },
   'no-data': { label: 'no data', tone: 'warning' },
+  quiet: { label: 'quiet', tone: 'warning' },
   'catching-up': { label: 'catching up', tone: 'info' },
   starting: { label: 'starting', tone: 'info' },
   live: { label: 'live', tone: 'good' },
 };
+
+/** Azure takes up to five minutes to deliver a write. */
+const OLDEST_LIVE_WRITE = 10 * MINUTE;
 
 function StateBadge({ state }: { state: SourceState }): JSX.Element {
   return <span class={`badge dotted ${STATES[state].tone}`}>{STATES[state].label}</span>;
@@ -24,18 +29,22 @@ export function SourcesBadge({ sources }: { sources: SourceStatus[] }): JSX.Elem
     sources.some((source) => source.state === state),
   );
   if (!worst) return <>Stored incidents; no live source</>;
-  const lags = sources.flatMap(({ state, lagSeconds }) => (state === 'stopped' ? [] : (lagSeconds ?? [])));
+  const lags = sources.flatMap(({ lagSeconds }) => lagSeconds ?? []);
+  const age = Math.max(0, ...lags) * SECOND;
+  // Events that arrive steadily may still be old ones, or all reads.
+  const isBehind = worst === 'live' && (lags.length === 0 || age > OLDEST_LIVE_WRITE);
   return (
     <span class="line">
-      {plural(sources.length, 'source')}
-      {lags.length > 0 && `, lag ${formatDuration(Math.max(...lags) * SECOND)}`} <StateBadge state={worst} />
+      {plural(sources.length, 'source')}, {lags.length > 0 ? `newest write ${formatDuration(age)} old` : 'no write yet'}{' '}
+      {isBehind ? <span class="badge dotted warning">behind</span> : <StateBadge state={worst} />}
     </span>
   );
 }
 
 function troubleWith({ name, state, error, clusters }: SourceStatus): string | undefined {
   if (state === 'failing') return `Source ${name} cannot be read: ${error}`;
-  if (state === 'no-data') return `Source ${name} has gone silent.`;
+  if (state === 'no-data' || state === 'quiet') return `Source ${name} has gone silent.`;
+  if (state === 'dropping') return `Most writes from source ${name} come too late or cannot be read.`;
   const silent = clusters.filter((cluster) => cluster.silent).map((cluster) => cluster.name);
   return silent.length > 0 ? `Source ${name} has no data from ${silent.join(', ')}.` : undefined;
 }
@@ -65,7 +74,7 @@ function SourceRow({ source, now }: { source: SourceStatus; now: number }): JSX.
       <td>
         <StateBadge state={state} />
       </td>
-      <td class="number">{lagSeconds === null || state === 'stopped' ? '–' : formatDuration(lagSeconds * SECOND)}</td>
+      <td class="number">{lagSeconds === null ? 'never' : `${formatDuration(lagSeconds * SECOND)} ago`}</td>
       <td class="number">
         {backlog ? (backlog.unit === 'bytes' ? formatBytes(backlog.amount) : plural(backlog.amount, 'message')) : '–'}
       </td>
@@ -89,7 +98,7 @@ export function Sources({ sources, now }: { sources: SourceStatus[]; now: number
         <table class="sources">
           <Headings
             words={['Source', 'State']}
-            figures={['Lag', 'Unread', 'Last event', 'Events', 'Late', 'Skipped']}
+            figures={['Newest write', 'Unread', 'Last event', 'Events', 'Late', 'Skipped']}
           />
           <tbody>
             {sources.map((source) => (

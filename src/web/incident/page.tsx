@@ -51,9 +51,10 @@ function Verdict({ detail: { incident, groupSize } }: { detail: Detail }): JSX.E
 interface PageProps {
   detail: Detail | null;
   route: Route;
-  /** What the dashboard adds: buttons beside the title, and a notice below it. */
+  /** What the dashboard adds: buttons beside the title, a notice below it, and a card at the side. */
   actions?: ComponentChildren;
   notice?: ComponentChildren;
+  aside?: ComponentChildren;
 }
 
 function Heading({ incident, actions }: PageProps & { incident: Incident }): JSX.Element {
@@ -112,6 +113,7 @@ export function IncidentPage(props: PageProps): JSX.Element {
           <EvidenceTable incident={incident} />
         </div>
         <div class="stack">
+          {props.aside}
           <Effects incident={incident} />
           <Cost detail={detail} />
           <Actors incident={incident} />

@@ -1,7 +1,8 @@
 import type { JSX, RenderableProps } from 'preact';
-import { formatBytes, formatCount, formatShare, plural } from '../../base/numbers.js';
+import { formatBytes, formatCount, formatShare, formatTime, plural } from '../../base/numbers.js';
 import { examinedNothing } from '../../report/examined.js';
 import type { Overview } from '../../report/html/views.js';
+import { Notice } from '../parts/badges.js';
 import { Card, Tile } from '../parts/card.js';
 import { RateChart, type Series } from '../parts/rate-chart.js';
 import { PageTitle } from '../parts/shell.js';
@@ -9,12 +10,16 @@ import type { Route } from '../route.js';
 import { Coverage } from './coverage.js';
 import { Listing } from './listing.js';
 
-function headline({ openGroups, incidents, stats }: Overview): string {
+/** Good news always says how far it reaches. */
+function headline({ openGroups, incidents, stats, hidden }: Overview, knownUntil: string | undefined): string {
   const urgent = openGroups.critical + openGroups.warning;
   if (urgent > 0) return `${plural(urgent, 'problem needs', 'problems need')} attention`;
-  if (incidents.open > 0) return 'Nothing urgent';
-  if (incidents.total > 0) return 'Every incident has ended';
-  return examinedNothing(stats) ? 'No writes to examine' : 'No incidents';
+  if (incidents.total === 0 && examinedNothing(stats)) return 'No writes to examine';
+  if (knownUntil === undefined)
+    return incidents.total > 0 ? 'No urgent incident is stored' : 'Nothing has been examined yet';
+  const reach = `${hidden === undefined ? '' : ' in the chosen namespaces'} up to ${formatTime(knownUntil)} UTC`;
+  if (incidents.open > 0) return `Nothing urgent${reach}`;
+  return `${incidents.total > 0 ? 'No open incidents' : 'No incidents'}${reach}`;
 }
 
 function Tiles({ overview }: { overview: Overview }): JSX.Element {
@@ -80,24 +85,33 @@ function Traffic({ overview: { rate, writers, stats } }: { overview: Overview })
   );
 }
 
+interface PageProps {
+  overview: Overview;
+  route: Route;
+  /** The time up to which writes have been examined. */
+  knownUntil: string | undefined;
+}
+
 /** The children are further cards, after the incidents. */
-export function OverviewPage({
-  overview,
-  route,
-  children,
-}: RenderableProps<{ overview: Overview; route: Route }>): JSX.Element {
+export function OverviewPage({ overview, route, knownUntil, children }: RenderableProps<PageProps>): JSX.Element {
   const clusters = [...new Set([...overview.facets.cluster, ...(overview.stats?.clusters ?? [])])];
   const where = clusters.length === 1 ? `cluster ${clusters[0]}` : plural(clusters.length, 'cluster');
   return (
     <>
       <div class="heading stack">
-        <PageTitle title={headline(overview)} />
+        <PageTitle title={headline(overview, knownUntil)} />
         <p class="muted">
           {overview.incidents.total > 0 ? plural(overview.incidents.total, 'incident') : 'None found'}
           {clusters.length > 0 && ` in ${where}`}.
           {overview.incidents.total > 1 && ' Incidents with one cause and the same actors form a group.'}
         </p>
       </div>
+      {!!overview.hidden && (
+        <Notice tone="warning">
+          <b>This report leaves out {plural(overview.hidden, 'incident')}</b> outside the namespaces given with{' '}
+          <code>--namespace</code>. The culprit is often cluster-scoped.
+        </Notice>
+      )}
       <Tiles overview={overview} />
       <Traffic overview={overview} />
       {overview.incidents.total > 0 && <Listing overview={overview} route={route} />}

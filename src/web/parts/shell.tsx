@@ -1,5 +1,5 @@
-import { type ComponentChildren, type JSX, render } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type ComponentChildren, createContext, type JSX, render } from 'preact';
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { linkTo } from '../route.js';
 import { Icon } from './icon.js';
 import { restoreTheme, toggleTheme } from './theme.js';
@@ -29,18 +29,23 @@ export function Shell({ status, children }: { status?: ComponentChildren; childr
   );
 }
 
+/** What is wrong with kubeflap itself, if anything. */
+export const Alarm = createContext<string | undefined>(undefined);
+
 /** Does for a view what loading a page would: names the tab, and starts keyboards and screen readers at the top. */
 export function PageTitle({ title }: { title: string }): JSX.Element {
+  const alarm = useContext(Alarm);
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {
-    document.title = `${title} · kubeflap`;
-  }, [title]);
+    document.title = [alarm, title, 'kubeflap'].filter(Boolean).join(' · ');
+  }, [alarm, title]);
   useLayoutEffect(() => {
     heading.current?.focus();
     scrollTo(0, 0);
   }, []);
   return (
     <h1 ref={heading} tabIndex={-1}>
+      {alarm && <span class="alarm">{alarm} · </span>}
       {title}
     </h1>
   );
