@@ -10,11 +10,13 @@ import { formatOption, parseName, parsePrice } from './options.js';
 
 /** The values of `analyze --format`. Each returns a whole document, and loads its code only when chosen. */
 const RENDERERS = {
-  text: async (report) => (await import('../report/text.js')).renderText(report, terminalOptions()),
+  text: async (report, showExcused) =>
+    (await import('../report/text.js')).renderText(report, terminalOptions(), showExcused),
   json: async (report) => renderJson(report),
-  markdown: async (report) => (await import('../report/markdown/report.js')).renderMarkdown(report),
+  markdown: async (report, showExcused) =>
+    (await import('../report/markdown/report.js')).renderMarkdown(report, showExcused),
   html: async (report) => (await import('../report/html/page.js')).renderHtml(report),
-} satisfies Record<string, (report: Report) => Promise<string>>;
+} satisfies Record<string, (report: Report, showExcused?: boolean) => Promise<string>>;
 
 interface AnalyzeFlags extends LogInputFlags {
   format: keyof typeof RENDERERS;
@@ -22,6 +24,7 @@ interface AnalyzeFlags extends LogInputFlags {
   config?: string;
   db?: string;
   pricePerGb?: number;
+  showExcused?: boolean;
   failOn?: Severity;
   webhook?: string;
   alerts?: string;
@@ -62,7 +65,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
   const doubt = report.stats && nothingToJudge(report.stats);
   if (doubt) warn(doubt);
   if (db) await store(db, report.incidents);
-  process.stdout.write(await RENDERERS[flags.format](report));
+  process.stdout.write(await RENDERERS[flags.format](report, flags.showExcused));
   if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))
     process.exitCode = 1;
   if (receivers) await sender?.sendAndReport(receivers, report.incidents);
@@ -80,6 +83,7 @@ export function addAnalyzeCommand(program: Command): void {
     .option('--webhook <url>', 'also post the findings to this JSON webhook')
     .option('--alerts <file>', 'also send the findings to the receivers of this pipeline file')
     .option('--config <file>', 'ignore rules and thresholds, in YAML')
+    .option('--show-excused', 'list what looked like a loop and was set aside, and why')
     .option('--price-per-gb <price>', 'what a GB of audit log costs you, to put a price on each fight', parsePrice)
     .addOption(
       new Option('--fail-on <severity>', 'exit 1 on an incident at least this severe').choices(Severity.options),

@@ -1,3 +1,4 @@
+import type { IgnoreRule } from '../model/ignore-rule.js';
 import type { ControllerProfile } from './profile.js';
 import { aks } from './profiles/aks.js';
 import { argocd } from './profiles/argocd.js';
@@ -33,3 +34,6 @@ export const PROFILES: readonly ControllerProfile[] = [
   strimzi,
   ...OTHERS,
 ];
+
+/** The built-in ignore rules. */
+export const HABITS: readonly IgnoreRule[] = PROFILES.flatMap(({ habits = [] }) => habits);

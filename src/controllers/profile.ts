@@ -35,6 +35,8 @@ export interface ControllerProfile {
   /** Its healthy traffic, where only a name gives that away. */
   habits?: IgnoreRule[];
   duplicates?: DuplicateWarning;
+  /** Where it stores a record of each run. */
+  revisions?: Revisions;
 
   /** How to change what it does. Without one, the advice is that for any operator. */
   tool?: Tool;
@@ -85,6 +87,13 @@ export interface Marks {
   hookPerPhase?: true;
   /** Whether it is told to leave the object alone once that exists. */
   isCreatedOnce?(object: JsonObject): boolean;
+}
+
+export interface Revisions {
+  /** Matches the name of such a Secret or ConfigMap, less its number. The first group is the unit's name. */
+  stem: RegExp;
+  /** Shows the runs of a unit, and why each was made. */
+  history(name: string, namespace: string): FixStep;
 }
 
 /** The resource on which a tool warns that its manifests define an object twice. */

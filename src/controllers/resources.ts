@@ -2,7 +2,7 @@
 
 import type { ObjectId } from '../kubernetes/identity.js';
 import { PROFILES } from './index.js';
-import type { ControllerProfile } from './profile.js';
+import type { ControllerProfile, Revisions } from './profile.js';
 
 const SHORT_NAMES = new Map(PROFILES.flatMap(({ shortNames = {} }) => Object.entries(shortNames)));
 const CLUSTER_SCOPED = new Map(PROFILES.flatMap(({ clusterScoped = {} }) => Object.entries(clusterScoped)));
@@ -25,5 +25,20 @@ const WARNERS = PROFILES.filter(({ duplicates }) => duplicates);
 export function warnerOfDuplicates({ group, resource }: ObjectId): ControllerProfile | undefined {
   for (const warner of WARNERS)
     if (warner.duplicates?.resource === resource && warner.duplicates.group === group) return warner;
+  return undefined;
+}
+
+const REVISIONS = PROFILES.flatMap(({ revisions }) => revisions ?? []);
+
+/** If the object is a tool's record of one run, or stands for all of them: whose, and what their names share. */
+export function revisionOf({
+  resource,
+  name,
+}: ObjectId): { revisions: Revisions; stem: string; unit: string } | undefined {
+  if (resource !== 'secrets' && resource !== 'configmaps') return undefined;
+  for (const revisions of REVISIONS) {
+    const [stem, unit] = revisions.stem.exec(name) ?? [];
+    if (stem && unit) return { revisions, stem, unit };
+  }
   return undefined;
 }

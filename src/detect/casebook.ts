@@ -5,27 +5,35 @@ import type { EffectTally } from '../model/effects.js';
 import type { Incident, IncidentUpdates } from '../model/incident.js';
 import { isState } from '../model/lifetime.js';
 import type { Parent, Write } from '../model/write.js';
+import { countOverflow } from './context.js';
 import { addEffects, effectOnDependant, noEffects } from './effects.js';
 import {
   continues,
+  drivesDependants,
   type Episode,
   extendEpisode,
   isOpen,
   isOver,
   isParty,
-  movesSpec,
+  mergeParties,
   noteEffect,
   noteWrite,
   openEpisode,
+  withFormer,
 } from './episode.js';
-import type { Ending, Finding } from './finding.js';
-import { explains, type Placed } from './folding.js';
+import type { Ledger } from './excuses/ledger.js';
+import { type Ending, type Finding, notesOf } from './finding.js';
+import { explains, type Placed, wakeEachOther } from './folding.js';
+import { Links } from './links.js';
 import { forget, type ObjectTable, spentUntil, type TrackedObject } from './objects.js';
 import { none } from './series.js';
 import type { Step } from './step.js';
+import { writesIn } from './tally.js';
+import { KEPT } from './thresholds.js';
+import type { Traffic } from './traffic.js';
 
-const EPISODES_PER_OBJECT = 16;
 const AFTERMATH = 10 * MINUTE;
+const ABANDONED = 'It may still be going on: its object was forgotten to bound memory. Raise maxObjects in --config.';
 
 /** Diagnoses an episode, which is the job of a later layer. */
 export type Describe = (object: ObjectId, episode: Episode, status: Incident['status']) => Incident;
@@ -35,10 +43,21 @@ export class Casebook {
   /** What has happened to episodes that are no longer on their objects. */
   news: IncidentUpdates = { incidents: [], withdrawn: [] };
 
+  readonly #links: Links;
+
+  /** `table` may hold restored objects. */
   constructor(
     private readonly table: ObjectTable,
     private readonly describe: Describe,
-  ) {}
+    private readonly ledger: Ledger,
+    private readonly traffic: Traffic,
+  ) {
+    this.#links = new Links(table);
+    for (const object of table.troubled()) {
+      for (const episode of object.episodes)
+        if (!episode.foldedInto) this.#links.add({ object, episode }, object.lastSeen);
+    }
+  }
 
   /** Takes what a detector made of a write to `object`. */
   file(object: TrackedObject, detector: string, result: Finding | Finding[] | Ending, now: number): void {
@@ -50,9 +69,21 @@ export class Casebook {
   #record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
     this.table.touch(object);
     const episode = object.episodes.find((candidate) => continues(candidate, detector, finding));
-    if (!episode) {
-      if (object.episodes.length < EPISODES_PER_OBJECT)
-        this.#open({ object, episode: openEpisode(object, detector, finding) }, now);
+    const excuse = this.ledger.excuseFor(finding);
+    if (excuse === 'finished' && episode) {
+      // Only its end showed that the streak was work.
+      this.ledger.count(excuse, object, finding.steps, Math.max(0, writesIn(episode.tally) + 1 - finding.steps.length));
+      this.#withdraw(episode);
+      this.#remove(object, episode);
+    } else if (excuse) {
+      const isInIncident = ({ writer }: Step): boolean =>
+        object.episodes.some((other) => !isState(other) && isOpen(other, now) && isParty(other, writer));
+      if (!isInIncident(finding.steps.at(-1) as Step)) this.ledger.count(excuse, object, finding.steps);
+    } else if (!episode && object.episodes.length >= KEPT.episodes) {
+      countOverflow({ traffic: this.traffic }, 'incidents');
+    } else if (!episode) {
+      this.ledger.takeBack(object, finding.steps);
+      this.#open({ object, episode: openEpisode(object, detector, finding) }, now);
     } else if (episode.foldedInto && !this.#causeOf(episode, now)) {
       // It has outlived its supposed cause, and must now show itself as a problem of its own.
       this.#remove(object, episode);
@@ -82,45 +113,61 @@ export class Casebook {
     }
   }
 
-  /** Closes the episodes that are over, or with `all` every one. */
-  closeEpisodes(object: TrackedObject, now: number, all = false): void {
+  closeEpisodes(object: TrackedObject, now: number): void {
+    for (const episode of object.episodes) if (isOver(episode, now)) this.#close(object, episode, now);
+  }
+
+  /** For an object that must be forgotten. Nothing could resolve its incidents later, so that is done now. */
+  abandon(object: TrackedObject, now: number): void {
     for (const episode of object.episodes) {
-      if (all || isOver(episode, now)) this.#close(object, episode, now);
+      if (isOpen(episode, now)) {
+        episode.details.notes = [...notesOf(episode.details), ABANDONED];
+        episode.gone = true;
+      }
+      this.#close(object, episode, now);
     }
   }
 
-  /** Counts a write toward the episode that it belongs to or results from, if there is one. */
+  /** Counts a write toward the episode that it belongs to or results from, and returns that if it is going on. */
   attribute(
     object: TrackedObject | undefined,
     write: Write,
     step: Step,
     knownParents: readonly Parent[] = none(),
-  ): void {
+  ): Episode | undefined {
     const isTroubled = object !== undefined && object.episodes.length > 0;
-    if (isTroubled && noteOnObject(object, step)) return;
+    if (isTroubled) {
+      const own = noteOnObject(object, step);
+      if (own) return isState(own) || !isOpen(own, step.time) ? undefined : own;
+    }
     const parents = write.parents ?? knownParents;
-    if (parents.length === 0 && !isTroubled) return;
+    if (parents.length === 0 && !isTroubled) return undefined;
     const effect = effectOnDependant(write, step);
-    if (isTroubled && this.#noteOnCause(object, object, step, effect)) return;
+    let cause = isTroubled ? this.#noteOnCause(object, object, step, effect) : undefined;
+    if (cause) return cause;
     const ancestors = this.table.ancestors(parents, step.time);
-    for (const ancestor of ancestors) if (this.#noteOnCause(ancestor, object, step, effect)) return;
-    for (const ancestor of ancestors) this.#noteAftermath(ancestor, step, effect);
+    for (const ancestor of ancestors) cause ??= this.#noteOnCause(ancestor, object, step, effect);
+    if (!cause) for (const ancestor of ancestors) this.#noteAftermath(ancestor, step, effect);
+    return cause;
   }
 
-  /** Whether an episode of `holder`, or the one that it is folded into, accounts for this write to `written`. */
-  #noteOnCause(holder: TrackedObject, written: TrackedObject | undefined, step: Step, effect: EffectTally): boolean {
+  /** The episode of `holder`, or the one that it is folded into, that accounts for this write to `written`. */
+  #noteOnCause(
+    holder: TrackedObject,
+    written: TrackedObject | undefined,
+    step: Step,
+    effect: EffectTally,
+  ): Episode | undefined {
     for (const episode of holder.episodes) {
       const cause = episode.foldedInto ? this.#causeOf(episode, step.time) : { object: holder, episode };
       if (!cause || cause.object === written) continue;
-      // A storm's creates are its own writes, which its detector hands in.
-      if (cause.episode.kind === 'create-storm' && step.verb === 'create' && isParty(cause.episode, step.writer))
-        return true;
-      const isCaused = episode.foldedInto || movesSpec(episode) || isParty(episode, step.writer) || effect.events;
+      if (isWriteToFamily(cause.episode, step)) return cause.episode;
+      const isCaused = episode.foldedInto || setsOff(episode, holder) || isParty(episode, step.writer) || effect.events;
       if (!isCaused || !noteEffect(cause.episode, effect, step.time)) continue;
       this.table.touch(cause.object);
-      return true;
+      return cause.episode;
     }
-    return false;
+    return undefined;
   }
 
   #noteAftermath(ancestor: TrackedObject, step: Step, effect: EffectTally): void {
@@ -141,26 +188,27 @@ export class Casebook {
   }
 
   #open(opened: Placed, now: number): void {
-    const neighbours = this.table
-      .troubled(opened.object.id)
-      .flatMap((object) => object.episodes.map((episode) => ({ object, episode })))
-      .filter(({ episode }) => !episode.foldedInto && isOpen(episode, now));
     opened.object.episodes = [...opened.object.episodes, opened.episode];
     this.table.index(opened.object);
-    const [cause] = neighbours
-      .filter((other) => explains(other, opened, this.table, now))
-      .sort((a, b) => a.episode.firstSeen - b.episode.firstSeen || (a.episode.id < b.episode.id ? -1 : 1));
-    if (cause) {
-      this.#fold(opened, cause);
-      return;
-    }
-    for (const other of neighbours) {
-      if (explains(opened, other, this.table, now)) this.#fold(other, opened);
-    }
+    this.#links.add(opened, now);
+    const relatives = this.#links
+      .relativesOf(opened)
+      .filter(({ episode }) => !episode.foldedInto && isOpen(episode, now));
+    const [cause] = relatives.filter((other) => explains(other, opened, this.table, now)).sort(earliestFirst);
+    if (cause) this.#fold(opened, cause);
+    else for (const other of relatives) if (explains(opened, other, this.table, now)) this.#fold(other, opened);
   }
 
   #fold(effect: Placed, cause: Placed): void {
-    effect.episode.foldedInto = { object: cause.object.key, id: cause.episode.id };
+    const { episode } = cause;
+    if (wakeEachOther(cause, effect)) {
+      episode.partners = [...(episode.partners ?? []), effect.object.id];
+      mergeParties(episode, { kind: episode.kind, parties: withFormer(episode.parties, effect.episode.parties) });
+      episode.changed = true;
+      this.table.touch(cause.object);
+    }
+    effect.episode.foldedInto = { object: cause.object.key, id: episode.id };
+    this.#links.remove(effect.episode);
     this.#withdraw(effect.episode);
     this.table.touch(effect.object);
   }
@@ -194,6 +242,7 @@ export class Casebook {
 
   #remove(object: TrackedObject, episode: Episode): void {
     object.episodes = object.episodes.filter((other) => other !== episode);
+    this.#links.remove(episode);
     const until = Math.max(spentUntil(object, episode.detector), episode.lastSeen);
     object.spentUntil = { ...object.spentUntil, [episode.detector]: until };
     this.table.index(object);
@@ -201,12 +250,30 @@ export class Casebook {
   }
 }
 
-/** Whether one of the object's own episodes accounts for this write to it. */
-function noteOnObject({ episodes }: TrackedObject, step: Step): boolean {
-  let counted = false;
+function earliestFirst({ episode: a }: Placed, { episode: b }: Placed): number {
+  return a.firstSeen - b.firstSeen || (a.id < b.id ? -1 : 1);
+}
+
+/** A family's creates and removals are its episode's own writes, which the detector hands in. */
+function isWriteToFamily(episode: Episode, { verb, writer }: Step): boolean {
+  const { kind } = episode;
+  const isOwn =
+    kind === 'replacement-loop' ? verb === 'create' || verb === 'delete' : kind === 'create-storm' && verb === 'create';
+  return isOwn && isParty(episode, writer);
+}
+
+/** Whether the object's dependants are following the episode, and not a later change by somebody else. */
+function setsOff(episode: Episode, { id, changedBy }: TrackedObject): boolean {
+  const isOvertaken = changedBy && changedBy.time > episode.lastSeen && !isParty(episode, changedBy.writer);
+  return !isOvertaken && drivesDependants(id, episode);
+}
+
+/** The object's own episode that accounts for this write to it: one of its writer's if there is one, and no state. */
+function noteOnObject({ episodes }: TrackedObject, step: Step): Episode | undefined {
+  let counted: Episode | undefined;
   for (const episode of episodes) {
-    if (!episode.foldedInto && (!counted || isParty(episode, step.writer)))
-      counted = noteWrite(episode, step) || counted;
+    if (episode.foldedInto || (counted && !isParty(episode, step.writer)) || !noteWrite(episode, step)) continue;
+    if (!counted || !isState(episode)) counted = episode;
   }
   return counted;
 }

@@ -24,3 +24,14 @@ export function moveOf(change: Change, step: Step): Move {
 export function tellingOf(changes: readonly Change[]): readonly Change[] {
   return changes.some((change) => change.isFollower) ? changes.filter((change) => !change.isFollower) : changes;
 }
+
+export function changesOnlyTimes(step: Step, changes: readonly Change[]): boolean {
+  for (const change of changes) if (moveOf(change, step).likeness !== 'timestamp-only') return false;
+  return changes.length > 0;
+}
+
+/** Whether the write changed what the object asks for, as far as the log rules that out. */
+export function mayChangeSpec({ stored, onStatus }: Step, changes: readonly Change[]): boolean {
+  if (!stored || onStatus) return false;
+  return changes.length === 0 || changes.some(({ path }) => path[0] !== 'metadata' && path[0] !== 'status');
+}

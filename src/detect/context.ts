@@ -1,23 +1,49 @@
 import type { Write } from '../model/write.js';
 import type { Change } from './change.js';
+import type { Episode } from './episode.js';
+import type { Ledger } from './excuses/ledger.js';
 import type { IgnoreList } from './ignore.js';
 import type { TrackedObject } from './objects.js';
 import type { Retention } from './retention.js';
+import { setBounded } from './series.js';
 import type { DetectionSettings } from './settings.js';
 import type { Step } from './step.js';
+import { KEPT } from './thresholds.js';
+import { increment, type Traffic } from './traffic.js';
 
 /** What a detector is shown of one write. */
 export interface Context {
   object: TrackedObject;
   write: Write;
   step: Step;
-  /** Without those that an ignore rule covers. */
+  /** Without those that an ignore rule covers, unless it covers all. */
   changes: readonly Change[];
+  /** Why most detectors do not see the write, if they do not. */
+  ignoredAs: 'habit' | 'unwanted' | undefined;
+  /** When the object was last written before. */
+  previousTime: number;
+  /** The open episode that the write belongs to or results from. */
+  explainedBy: Episode | undefined;
   settings: DetectionSettings;
   /** The cluster's clock. */
   now: number;
   ignoreList: IgnoreList;
   retention: Retention;
+  ledger: Ledger;
+  traffic: Traffic;
+}
+
+export function countOverflow(
+  { traffic }: Pick<Context, 'traffic'>,
+  bound: 'fields' | 'writers' | 'incidents',
+  amount = 1,
+): void {
+  increment(traffic.overflow, `${bound}-per-object`, amount);
+}
+
+/** Remembers something about one of the object's writers, in place of the longest silent if there are too many. */
+export function keepWriter<T>(context: Context, writers: Map<string, T>, key: string, value: T): void {
+  if (setBounded(writers, key, value, KEPT.writers)) countOverflow(context, 'writers');
 }
 
 export function isIgnoredField({ ignoreList, write, step }: Context, field: string): boolean {

@@ -1,15 +1,19 @@
-import { HOUR } from '../base/time.js';
-import { builtInController } from '../kubernetes/actor.js';
-import { isPartOfObject } from '../kubernetes/identity.js';
+import { HOUR, MINUTE, SECOND } from '../base/time.js';
+import { builtInController, isControlPlane, UNLOGGED } from '../kubernetes/actor.js';
+import { isPartOfObject, type ObjectId, objectKey } from '../kubernetes/identity.js';
 import type { IncidentUpdates } from '../model/incident.js';
 import type { EngineStats } from '../model/report.js';
 import type { Write } from '../model/write.js';
+import { type ActorMinute, ActorMinutes, tallyOf } from './actor-minutes.js';
+import { ACTORS, judgeMinute } from './actors.js';
 import type { Describe } from './casebook.js';
 import { Casebook } from './casebook.js';
-import type { Change } from './change.js';
+import { changesOnlyTimes, mayChangeSpec } from './change.js';
 import type { Context } from './context.js';
-import { type IgnoreList, ignoreListOf } from './ignore.js';
+import { Ledger } from './excuses/ledger.js';
+import { type IgnoreList, ignoreListOf, type Screening } from './ignore.js';
 import { DETECTORS } from './kinds/index.js';
+import { reversals } from './kinds/reversals.js';
 import { ObjectTable, type TrackedObject } from './objects.js';
 import { Retention } from './retention.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
@@ -18,12 +22,14 @@ import type { DetectionSettings } from './settings.js';
 import { decode, encode, OBJECT } from './state/checkpoint.js';
 import { ENGINE, type SavedEngine } from './state/records.js';
 import { type Step, toStep, Writers } from './step.js';
+import { KEPT } from './thresholds.js';
 import { countWrite, emptyTraffic, summarise, type Traffic } from './traffic.js';
-import { emptyView, observe } from './view.js';
+import { emptyView, type Observation, observe } from './view.js';
 
-const RECENT_STEPS = 48;
 const UNNAMED = 'unnamed-objects';
 const ENGINE_KEY = 'engine';
+// Repairing the order of concurrent writes can hold one back past the end of its minute.
+const STRAGGLERS = 5 * SECOND;
 const SEEING_IGNORED = DETECTORS.filter(({ seesIgnored }) => seesIgnored);
 
 interface Cluster {
@@ -40,9 +46,12 @@ export class Engine {
   readonly #table = new ObjectTable();
   readonly #casebook: Casebook;
   readonly #retention: Retention;
+  readonly #ledger: Ledger;
   readonly #writers = new Writers();
+  readonly #minutes = new ActorMinutes();
   readonly #clockOf = (cluster: string): number => this.#cluster(cluster).clock;
-  #traffic = emptyTraffic();
+  readonly #traffic: Traffic;
+  #judgesActors = true;
 
   /** `saved` is every entry that `takeCheckpoint` has produced and not since removed. */
   constructor(
@@ -50,13 +59,28 @@ export class Engine {
     describe: Describe,
     saved: Iterable<[string, string]> = [],
   ) {
-    this.#ignoreList = ignoreListOf(settings.ignore);
-    this.#casebook = new Casebook(this.#table, describe);
-    this.#retention = new Retention(this.#table, this.#casebook);
+    let engine: SavedEngine | undefined;
     for (const [key, text] of saved) {
-      if (key === ENGINE_KEY) this.#restore(decode(ENGINE, text));
+      if (key === ENGINE_KEY) engine = decode(ENGINE, text);
       else this.#table.restore(decode(OBJECT, text));
     }
+    this.#traffic = engine?.traffic ?? emptyTraffic();
+    this.#ignoreList = ignoreListOf(settings);
+    this.#ledger = new Ledger(settings.disableExcuses, this.#traffic);
+    this.#casebook = new Casebook(this.#table, describe, this.#ledger, this.#traffic);
+    this.#retention = new Retention(this.#table, this.#casebook);
+    if (engine) this.#restore(engine);
+  }
+
+  /** For an engine that sees only some shards: it keeps its tallies of actors, for another to add up and judge. */
+  leaveActors(): ActorMinutes {
+    this.#judgesActors = false;
+    return this.#minutes;
+  }
+
+  /** Takes a tally that another engine left. `catchUp` judges their sum. */
+  addMinute(minute: ActorMinute): void {
+    this.#minutes.add(minute);
   }
 
   /** Takes each cluster's writes in `compareWrites` order. Repeats are dropped and counted. */
@@ -82,7 +106,7 @@ export class Engine {
    */
   catchUp(cluster: string, time: number): void {
     const state = this.#cluster(cluster);
-    state.clock = Math.max(state.clock, time);
+    this.#setClock(cluster, state, time);
   }
 
   /** What changed since the last call. The final result does not depend on how often this is called. */
@@ -95,13 +119,23 @@ export class Engine {
     const clusters: SavedEngine['clusters'] = new Map();
     for (const [name, { sequencer, ...times }] of this.#clusters)
       clusters.set(name, { ...times, sequence: sequencer.save() });
-    const engine: SavedEngine = { traffic: this.#traffic, news: this.#casebook.news, clusters };
+    const engine: SavedEngine = {
+      traffic: this.#traffic,
+      news: this.#casebook.news,
+      minutes: this.#minutes.all(),
+      clusters,
+    };
     const entries = new Map<string, string | null>([[ENGINE_KEY, encode(ENGINE, engine)]]);
     for (const key of this.#table.takeUnsaved()) {
       const object = this.#table.find(key);
       entries.set(key, object ? encode(OBJECT, object) : null);
     }
     return entries;
+  }
+
+  /** The IDs of the incidents that what was found on this object has been folded into. */
+  causesOn(object: ObjectId): string[] {
+    return this.#table.find(objectKey(object))?.episodes.flatMap(({ foldedInto }) => foldedInto?.id ?? []) ?? [];
   }
 
   stats(): EngineStats {
@@ -113,8 +147,8 @@ export class Engine {
     return this.#traffic;
   }
 
-  #restore({ traffic, news, clusters }: SavedEngine): void {
-    this.#traffic = traffic;
+  #restore({ news, minutes, clusters }: SavedEngine): void {
+    for (const minute of minutes) this.#minutes.add(minute);
     this.#casebook.news = news;
     for (const [name, { sequence, clock, sweptAt }] of clusters) this.#addCluster(name, clock, sweptAt, sequence);
   }
@@ -130,65 +164,110 @@ export class Engine {
     return cluster;
   }
 
+  #setClock(name: string, cluster: Cluster, time: number): void {
+    const before = Math.floor((cluster.clock - STRAGGLERS) / MINUTE);
+    cluster.clock = Math.max(cluster.clock, time);
+    const current = Math.floor((cluster.clock - STRAGGLERS) / MINUTE);
+    if (current === before || !this.#judgesActors) return;
+    for (const minute of this.#minutes.takeBefore(name, current)) {
+      const finding = judgeMinute(minute, this.#retention);
+      if (finding?.on) this.#casebook.file(finding.on, ACTORS.name, finding, finding.on.lastSeen);
+    }
+  }
+
   #process(cluster: Cluster, write: Write, key: string): void {
-    const now = Math.max(cluster.clock, write.time);
-    cluster.clock = now;
+    this.#setClock(write.object.cluster, cluster, write.time);
+    const now = cluster.clock;
     const known = this.#retention.current(key, now);
     const view = known?.view ?? emptyView();
     const observation = observe(view, write);
-    const { coveredBy, emptiedBy, changes } = this.#ignoreList.screen(write, observation);
+    const screening = this.#ignoreList.screen(write, observation);
+    if (known && observation.revealed.length > 0) this.#examineRevealed(known, write, observation, now);
     const step = toStep(write, this.#writers.of(write), observation, known?.recent.at(-1));
-    const leftOutBy = coveredBy ?? untrackable(write);
-    countWrite(this.#traffic, write, step, leftOutBy ?? emptiedBy);
+    const leftOutBy = screening.coveredBy ?? untrackable(write);
+    countWrite(this.#traffic, write, step, leftOutBy ?? screening.emptiedBy);
 
     if (leftOutBy === undefined) {
       const object = known ?? this.#table.add(write.object, key, now, view);
-      this.#examine(this.#contextOf(object, write, step, changes, now), emptiedBy !== undefined);
+      this.#examine(this.#contextOf(object, write, step, screening, now));
     } else {
       if (known) this.#table.touch(known);
       this.#casebook.attribute(undefined, write, step, known?.parents);
-      if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, changes, now);
+      if (leftOutBy === UNNAMED && step.stored) this.#examineUnnamed(write, step, screening, now);
     }
     if (now - cluster.sweptAt > HOUR) {
       cluster.sweptAt = now;
       this.#retention.sweep(write.object.cluster, now);
     }
-    const { maxObjects } = this.settings;
-    if (this.#table.size > maxObjects) this.#traffic.evicted += this.#retention.evict(maxObjects, this.#clockOf);
+    this.#traffic.evicted += this.#retention.evict(this.settings.maxObjects, this.#clockOf);
   }
 
-  #contextOf(object: TrackedObject, write: Write, step: Step, changes: readonly Change[], now: number): Context {
-    const settings = this.settings;
-    return { object, write, step, changes, settings, now, ignoreList: this.#ignoreList, retention: this.#retention };
+  #contextOf(
+    object: TrackedObject,
+    write: Write,
+    step: Step,
+    { changes, emptiedBy, isHabit }: Screening,
+    now: number,
+  ): Context {
+    return {
+      object,
+      write,
+      step,
+      changes,
+      ignoredAs: emptiedBy === undefined ? undefined : isHabit ? 'habit' : 'unwanted',
+      previousTime: object.lastSeen,
+      explainedBy: undefined,
+      settings: this.settings,
+      now,
+      ignoreList: this.#ignoreList,
+      retention: this.#retention,
+      ledger: this.#ledger,
+      traffic: this.#traffic,
+    };
   }
 
-  #examine(context: Context, isIgnored: boolean): void {
-    const { object, write, step } = context;
+  #examine(context: Context, detectors = context.ignoredAs ? SEEING_IGNORED : DETECTORS): void {
+    const { object, write, step, changes, ignoredAs } = context;
     object.lastSeen = context.now;
     // Parents guessed from a name never replace those that a body showed.
     if (write.parents && (write.parents.some(({ uid }) => uid !== undefined) || !object.parents[0]?.uid)) {
       object.parents = write.parents;
     }
     this.#table.touch(object);
-    if (!isIgnored) {
-      object.recent = appended(object.recent, step, RECENT_STEPS);
-      this.#casebook.attribute(object, write, step, object.parents);
+    if (!ignoredAs) {
+      object.recent = appended(object.recent, step, KEPT.steps);
+      if (mayChangeSpec(step, changes)) object.changedBy = step;
+      context.explainedBy = this.#casebook.attribute(object, write, step, object.parents);
     }
-    for (const detector of isIgnored ? SEEING_IGNORED : DETECTORS) {
+    for (const detector of detectors) {
       const result = detector.observe(context);
       if (result !== undefined) this.#casebook.file(object, detector.name, result, context.now);
     }
+    if (ignoredAs) return;
+    step.futile ||= !isControlPlane(step.writer) && changesOnlyTimes(step, changes);
+    const tally = tallyOf(context);
+    if (tally) this.#minutes.add(tally);
+  }
+
+  /** Changes that only showed in the response to `write` are the work of a writer that the audit policy leaves out. */
+  #examineRevealed(object: TrackedObject, revealing: Write, observation: Observation, now: number): void {
+    const write: Write = { ...revealing, actor: UNLOGGED, subresource: '', bytes: 0, mutations: undefined };
+    const seen: Observation = { ...observation, outcome: 'changed', changes: observation.revealed };
+    const screening = this.#ignoreList.screen(write, seen);
+    if ((screening.coveredBy ?? screening.emptiedBy) !== undefined) return;
+    const step = toStep(write, this.#writers.of(write), seen, object.recent.at(-1));
+    this.#examine(this.#contextOf(object, write, step, screening, now), [reversals]);
   }
 
   /** A write that names no object still tells of its collection. */
-  #examineUnnamed(write: Write, step: Step, changes: readonly Change[], now: number): void {
+  #examineUnnamed(write: Write, step: Step, screening: Screening, now: number): void {
     if (builtInController(write.actor) === 'namespace-controller') {
       this.#casebook.endStatesIn(write.object, now);
       return;
     }
     const collection = this.#retention.track({ ...write.object, name: '' }, now);
     if (write.verb === 'deletecollection') collection.clearedBy = step;
-    else this.#examine(this.#contextOf(collection, write, step, changes, now), true);
+    else this.#examine({ ...this.#contextOf(collection, write, step, screening, now), ignoredAs: 'unwanted' });
   }
 }
 

@@ -1,4 +1,5 @@
 import { HOUR, MINUTE } from '../base/time.js';
+import type { ObjectId } from '../kubernetes/identity.js';
 import type { JsonObject } from '../kubernetes/json.js';
 import { formatPath } from '../kubernetes/path.js';
 import type { EffectTally } from '../model/effects.js';
@@ -38,10 +39,14 @@ export interface Episode {
   effects: EffectTally;
   /** The parties' writes since `lastSeen`, which count only if the fight goes on. */
   unconfirmed: Step[];
-  /** A body showed that the state is over. */
+  /** A body showed that the state is over, or the object had to be forgotten. */
   gone?: boolean;
   /** The episode of which this one is an effect. */
   foldedInto?: { object: string; id: string };
+  /** What it shares with episodes that may be its cause or effect. See `links.ts`. */
+  links?: string[];
+  /** Other objects whose loops take turns with this one, and are folded into it. */
+  partners?: ObjectId[];
   /** What was last given out, and whether there is news since. */
   reported?: Incident['status'];
   changed: boolean;
@@ -52,7 +57,7 @@ export function quietLimitOf({ periods }: Episode): number {
 }
 
 export function isOpen(episode: Episode, now: number): boolean {
-  return isState(episode) ? !episode.gone : now - episode.lastSeen < quietLimitOf(episode);
+  return !episode.gone && (isState(episode) || now - episode.lastSeen < quietLimitOf(episode));
 }
 
 /** A resolved fight that resumes before it is over is the same incident, as when a controller backs off. */
@@ -73,6 +78,14 @@ export function movesSpec(episode: Episode): boolean {
   if (onStatus || details.noOps || kind === 'retry-storm' || isState(episode)) return false;
   for (const { path } of fields.values()) if (path[0] !== 'metadata') return true;
   return fields.size === 0;
+}
+
+/** Of a built-in workload's spec, only the template and the count reach its pods. */
+export function drivesDependants({ group }: ObjectId, episode: Episode): boolean {
+  if (!movesSpec(episode)) return false;
+  if (group !== 'apps' || episode.fields.size === 0) return true;
+  for (const { path } of episode.fields.values()) if (path[1] === 'template' || path[1] === 'replicas') return true;
+  return false;
 }
 
 export function continues(episode: Episode, detector: string, finding: Finding): boolean {
@@ -106,6 +119,8 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
     unconfirmed: [],
     gone: undefined,
     foldedInto: undefined,
+    links: undefined,
+    partners: undefined,
     reported: undefined,
     changed: true,
   };
@@ -116,7 +131,8 @@ export function openEpisode(object: TrackedObject, detector: string, finding: Fi
   for (const step of [...new Set([...finding.steps, ...since])].sort((a, b) => a.time - b.time)) {
     if (isOwnWrite(episode, step)) countOwn(episode, step);
     else addEffects(episode.effects, bystanderEffect(episode, step) ?? noEffects());
-    if (step.aftermath && movesSpec(episode)) addEffects(episode.effects, step.aftermath);
+    if (step.aftermath && isOwnWrite(episode, step) && drivesDependants(object.id, episode))
+      addEffects(episode.effects, step.aftermath);
   }
   return episode;
 }
@@ -196,7 +212,7 @@ function absorb(episode: Episode, object: TrackedObject, finding: Finding): void
   episode.changed = true;
 }
 
-function mergeParties(episode: Episode, { parties, kind }: Finding): void {
+export function mergeParties(episode: Episode, { parties, kind }: Pick<Finding, 'parties' | 'kind'>): void {
   const isNarrower = parties.length < episode.parties.length && areAmong(parties, episode.parties);
   if (isNarrower) return;
   const all = areAmong(episode.parties, parties) ? parties : withFormer(parties, episode.parties);
@@ -204,7 +220,7 @@ function mergeParties(episode: Episode, { parties, kind }: Finding): void {
   episode.kind = kind;
 }
 
-function withFormer(parties: readonly Writer[], earlier: readonly Writer[]): Writer[] {
+export function withFormer(parties: readonly Writer[], earlier: readonly Writer[]): Writer[] {
   return parties.concat(earlier.filter((party) => !isAmong(party, parties)));
 }
 

@@ -1,6 +1,7 @@
 import type { Kind } from '../model/incident.js';
 import type { Situation } from '../model/situation.js';
 import type { Context } from './context.js';
+import type { ExcuseName } from './excuses/table.js';
 import type { FieldEvidence } from './move.js';
 import type { TrackedObject } from './objects.js';
 import type { Codec } from './state/codec.js';
@@ -9,7 +10,7 @@ import type { Step, Writer } from './step.js';
 /** What only some kinds know. */
 export type Details = Pick<
   Situation,
-  'isDeclared' | 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children'
+  'isDeclared' | 'webhook' | 'rejection' | 'departed' | 'duplicates' | 'children' | 'replaced' | 'spread'
 > & {
   /** Only the last finding's notes are ever read, so a detector may put off writing them. */
   notes?: string[] | (() => string[]);
@@ -23,7 +24,7 @@ export function notesOf({ notes }: Details): string[] {
   return typeof notes === 'function' ? notes() : (notes ?? []);
 }
 
-/** A detector's word that the latest write is part of a problem. Findings open and extend episodes. */
+/** A detector's word that the latest write is part of a pattern. Findings open and extend episodes. */
 export interface Finding {
   kind: Kind;
   /** Where it is reported, if not on the written object. */
@@ -37,6 +38,8 @@ export interface Finding {
   periods: number[];
   fields: FieldEvidence[];
   details: Details;
+  /** Those whose evidence holds, the most telling first. If one applies, the finding is counted and not reported. */
+  excuses?: ExcuseName[];
 }
 
 /** A state that a detector reported is `gone`, or was `mistaken` all along. */

@@ -1,28 +1,41 @@
-import { isObject, type Json } from '../kubernetes/json.js';
+import type { ObjectId } from '../kubernetes/identity.js';
+import { asText, isObject, type Json } from '../kubernetes/json.js';
 import type { Kind } from '../model/incident.js';
 import { isState } from '../model/lifetime.js';
-import { type Episode, movesSpec, quietLimitOf } from './episode.js';
+import { drivesDependants, type Episode, movesSpec, quietLimitOf } from './episode.js';
 import type { ObjectTable, TrackedObject } from './objects.js';
 import { areAmong } from './parties.js';
+import { mergeByTime } from './series.js';
+import type { Step } from './step.js';
+import { STREAKS } from './thresholds.js';
 
 export interface Placed {
   object: TrackedObject;
   episode: Episode;
 }
 
-// When one problem shows in two shapes, the earlier in this list describes it better.
-const TELLING_FIRST: readonly Kind[] = [
-  'recreate-loop',
-  'create-storm',
-  'ping-pong',
-  'runaway-growth',
-  'flapping',
-  'hot-loop',
-  'retry-storm',
-];
+// When one problem shows in two shapes, the lower describes it better. States and forecasts are never folded.
+const RANKS: Record<Kind, number> = {
+  'recreate-loop': 0,
+  'replacement-loop': 1,
+  'create-storm': 2,
+  'ping-pong': 3,
+  'runaway-growth': 4,
+  flapping: 5,
+  'hot-loop': 6,
+  'retry-storm': 7,
+  churn: 100,
+  'leftover-fields': 100,
+  'duplicate-resource': 100,
+  drift: 100,
+  'will-fight': 100,
+};
+const MOST_PARTNERS = 3;
 
-function rank({ kind, proven, onStatus }: Episode): number {
-  return (onStatus && kind !== 'ping-pong' ? 100 : 0) + 2 * TELLING_FIRST.indexOf(kind) + Number(!proven);
+function rank({ kind, detector, proven, onStatus }: Episode): number {
+  // Whatever the net calls a streak, a detector that knows its shape says more.
+  if (detector === 'churn') return 2 * RANKS.churn;
+  return (onStatus && kind !== 'ping-pong' ? 100 : 0) + 2 * RANKS[kind] + Number(!proven);
 }
 
 /** Whether `effect` is only a consequence of `cause`, and so no incident of its own. */
@@ -31,6 +44,7 @@ export function explains(cause: Placed, effect: Placed, table: ObjectTable, now:
   if (a === b || a.foldedInto || isState(a) || isState(b)) return false;
   // What was going on long before cannot be a consequence.
   if (b.firstSeen < a.firstSeen - quietLimitOf(a)) return false;
+  if (wakeEachOther(cause, effect)) return true;
   const isAlone = b.parties.length === 1;
   const sameParties = areAmong(b.parties, a.parties);
   const isConflictStorm = b.kind === 'retry-storm' && b.details.rejection?.code === 409;
@@ -48,10 +62,34 @@ export function explains(cause: Placed, effect: Placed, table: ObjectTable, now:
   const descends = (from: Placed, to: Placed): boolean => table.ancestors(from.object.parents, now).includes(to.object);
   // An owner's status mirrors its children, so there the child is the cause.
   if (b.onStatus && !a.onStatus && !a.details.noOps && descends(cause, effect)) return true;
-  if (descends(effect, cause)) return movesSpec(a) || (sameParties && b.kind === 'hot-loop') || isCopyOf(b, a);
+  if (descends(effect, cause))
+    return drivesDependants(cause.object.id, a) || (sameParties && b.kind === 'hot-loop') || isCopyOf(b, a);
   // Without bodies no owner is known, but a party's status writes that keep pace with its fight give it away.
   if (b.onStatus && !b.proven && sameParties && a.kind === 'ping-pong' && keepsPace(b, a)) return true;
   return movesSpec(a) && isRestartFor(cause, effect);
+}
+
+/** A loop of one writer whose writes reach watchers. */
+export function canWake({ kind, details }: Episode): boolean {
+  return (kind === 'hot-loop' || kind === 'churn') && !details.noOps && !details.spread;
+}
+
+/** Two loops whose writes strictly take turns. One program's loops on like objects are a group instead. */
+export function wakeEachOther({ object, episode: a }: Placed, { object: other, episode: b }: Placed): boolean {
+  if (!canWake(a) || !canWake(b) || (a.partners?.length ?? 0) >= MOST_PARTNERS) return false;
+  if (object.id.resource === other.id.resource && areAmong(b.parties, a.parties)) return false;
+  const [ours, theirs] = [a.tally.latest, b.tally.latest];
+  if (Math.abs(spanOfTurns(ours) / spanOfTurns(theirs) - 1) > 0.3) return false;
+  const turns = mergeByTime(ours, theirs).slice(-STREAKS.turns);
+  return (
+    turns.length === STREAKS.turns &&
+    turns.every((step, i) => i === 0 || ours.includes(step) !== ours.includes(turns[i - 1] as Step))
+  );
+}
+
+/** Loops that take turns have one pace, which is far quicker to compare. */
+function spanOfTurns(steps: readonly Step[]): number {
+  return (steps.at(-1)?.time ?? 0) - (steps.at(-STREAKS.turns / 2)?.time ?? 0);
 }
 
 /** An operator passes a contested label or annotation on to its children. */
@@ -69,14 +107,21 @@ function keepsPace(loop: Episode, fight: Episode): boolean {
 
 /** A workload whose pod template is rewritten whenever a ConfigMap or Secret that it reads changes. */
 function isRestartFor({ object: { id } }: Placed, { episode }: Placed): boolean {
-  if (id.resource !== 'configmaps' && id.resource !== 'secrets') return false;
-  const onTemplate = [...episode.fields.values()].some(({ path }) => path.includes('template'));
-  return onTemplate && refersTo(episode.body, '', id.name);
+  return isConfiguration(id) && configurationsBehind(episode).includes(id.name);
 }
 
-function refersTo(value: Json | undefined, key: string, name: string): boolean {
-  if (Array.isArray(value)) return value.some((item) => refersTo(item, key, name));
-  if (!isObject(value)) return false;
-  if (/^(configMap|secret)/.test(key) && (value.name === name || value.secretName === name)) return true;
-  return Object.entries(value).some(([member, inner]) => refersTo(inner, member, name));
+export function isConfiguration({ resource }: ObjectId): boolean {
+  return resource === 'configmaps' || resource === 'secrets';
+}
+
+/** For an episode on a pod template: the names of the ConfigMaps and Secrets that the object reads. */
+export function configurationsBehind({ fields, body }: Episode): string[] {
+  return [...fields.values()].some(({ path }) => path.includes('template')) ? referencesIn(body, '') : [];
+}
+
+function referencesIn(value: Json | undefined, key: string): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, key));
+  if (!isObject(value)) return [];
+  const name = /^(configMap|secret)/.test(key) ? (asText(value.name) ?? asText(value.secretName)) : undefined;
+  return name ? [name] : Object.entries(value).flatMap(([member, inner]) => referencesIn(inner, member));
 }

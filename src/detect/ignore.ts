@@ -1,11 +1,12 @@
 import { fieldMatcher, globMatcher } from '../base/glob.js';
 import { byObject, byText } from '../base/memo.js';
-import { PROFILES } from '../controllers/index.js';
+import { HABITS } from '../controllers/index.js';
 import { formatPath } from '../kubernetes/path.js';
 import type { IgnoreRule } from '../model/ignore-rule.js';
 import type { Write } from '../model/write.js';
 import { type Change, toChange } from './change.js';
 import { none } from './series.js';
+import type { DetectionSettings } from './settings.js';
 import type { Observation, Sight } from './view.js';
 
 const SELECTORS = {
@@ -24,9 +25,11 @@ interface CompiledRule {
   coversField: ((field: string) => boolean) | undefined;
   /** It excuses only what a successful write may have changed. */
   withoutBodies: boolean;
+  /** It is built in and goes by a name, so it holds only up to a rate. */
+  isHabit: boolean;
 }
 
-function compile(rule: IgnoreRule): CompiledRule {
+function compile(rule: IgnoreRule, isBuiltIn: boolean): CompiledRule {
   const tests = Object.entries(SELECTORS).flatMap(([key, select]) => {
     const glob = rule[key as keyof typeof SELECTORS];
     if (glob === undefined) return [];
@@ -40,6 +43,7 @@ function compile(rule: IgnoreRule): CompiledRule {
     selects: tests.length > 0 ? (write) => tests.every((test) => test(write)) : undefined,
     coversField: rule.fields && fieldMatcher(rule.fields),
     withoutBodies: rule.withoutBodies === true,
+    isHabit: isBuiltIn && (rule.fields ?? rule.withoutBodies ?? rule.object) !== undefined,
   };
 }
 
@@ -47,27 +51,35 @@ function matches({ withoutBodies, selects }: CompiledRule, write: Write, sight: 
   return (!withoutBodies || sight === 'none') && (selects === undefined || selects(write));
 }
 
-function ruleOver(field: string, rules: CompiledRule[], write: Write, sight: Sight | undefined): string | undefined {
-  for (const rule of rules) if (rule.coversField?.(field) && matches(rule, write, sight)) return rule.name;
+function ruleOver(
+  field: string,
+  rules: CompiledRule[],
+  write: Write,
+  sight: Sight | undefined,
+): CompiledRule | undefined {
+  for (const rule of rules) if (rule.coversField?.(field) && matches(rule, write, sight)) return rule;
   return undefined;
 }
 
-const BUILT_IN = PROFILES.flatMap(({ habits = [] }) => habits.map(compile));
+const BUILT_IN = HABITS.map((rule) => compile(rule, true));
 
 export interface Screening {
   /** The rule that covers the write, whatever it changed. */
   coveredBy: string | undefined;
   /** The rule that covers each change it made. */
   emptiedBy: string | undefined;
-  /** Those that no rule covers. */
+  /** Only habits cover them, and no rule of the user's. */
+  isHabit: boolean;
+  /** Those that no rule covers, or all if none is left. */
   changes: readonly Change[];
 }
 
 export class IgnoreList {
   readonly #rulesFor: (group: string) => (resource: string) => CompiledRule[];
 
-  constructor(userRules: readonly IgnoreRule[]) {
-    const rules = [...BUILT_IN, ...userRules.map(compile)];
+  constructor({ ignore, disableExcuses }: DetectionSettings) {
+    const builtIn = BUILT_IN.filter(({ name }) => !disableExcuses.includes(name));
+    const rules = [...builtIn, ...ignore.map((rule) => compile(rule, false))];
     this.#rulesFor = byText((group) => byText((resource) => rules.filter((rule) => rule.appliesTo(group, resource))));
   }
 
@@ -75,21 +87,27 @@ export class IgnoreList {
     const rules = this.#rulesFor(write.object.group)(write.object.resource);
     let coveredBy: string | undefined;
     let emptiedBy: string | undefined;
+    let isHabit = true;
     for (const rule of rules) {
       if ((rule.coversField && !rule.withoutBodies) || !matches(rule, write, sight)) continue;
-      if (rule.withoutBodies) emptiedBy ??= rule.name;
+      if (rule.withoutBodies || rule.isHabit) emptiedBy ??= rule.name;
       else coveredBy ??= rule.name;
+      isHabit &&= rule.isHabit;
     }
-    if (changes.length === 0) return { coveredBy, emptiedBy, changes: none() };
+    if (changes.length === 0) return { coveredBy, emptiedBy, isHabit, changes: none() };
 
+    const all = changes.map((change) => toChange(change, formatPath(change.path)));
     const uncovered: Change[] = [];
-    for (const change of changes) {
-      const field = formatPath(change.path);
-      const rule = ruleOver(field, rules, write, sight);
-      if (rule === undefined) uncovered.push(toChange(change, field));
-      else emptiedBy = rule;
+    let lastRule: string | undefined;
+    for (const change of all) {
+      const rule = ruleOver(change.field, rules, write, sight);
+      if (rule === undefined) uncovered.push(change);
+      else lastRule = rule.name;
+      // The user may have a rule of their own for the field of a habit.
+      if (rule) isHabit &&= !rules.some((own) => !own.isHabit && ruleOver(change.field, [own], write, sight));
     }
-    return { coveredBy, emptiedBy: uncovered.length === 0 ? emptiedBy : undefined, changes: uncovered };
+    if (uncovered.length === 0) emptiedBy ??= lastRule;
+    return { coveredBy, emptiedBy, isHabit, changes: emptiedBy === undefined ? uncovered : all };
   }
 
   coversField(write: Write, sight: Sight | undefined, field: string): boolean {
@@ -97,5 +115,5 @@ export class IgnoreList {
   }
 }
 
-/** Engines with the same rules share one list, and so what it has worked out. */
-export const ignoreListOf = byObject((userRules: readonly IgnoreRule[]) => new IgnoreList(userRules));
+/** Engines with the same settings share one list, and so what it has worked out. */
+export const ignoreListOf = byObject((settings: DetectionSettings) => new IgnoreList(settings));

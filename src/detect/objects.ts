@@ -29,6 +29,8 @@ export interface TrackedObject {
   episodes: readonly Episode[];
   /** For a collection: its latest `deletecollection`, which names no object. */
   clearedBy?: Step;
+  /** The latest write that changed what it asks for, or may have. */
+  changedBy?: Step;
 }
 
 export function recall<T>(object: TrackedObject, detector: string): T | undefined {
@@ -83,6 +85,8 @@ export class ObjectTable {
       memory: {},
       spentUntil: NOTHING_SPENT,
       episodes: none(),
+      clearedBy: undefined,
+      changedBy: undefined,
     };
     this.#objects.set(key, object);
     return object;

@@ -1,5 +1,7 @@
 import { byObject } from '../base/memo.js';
+import { isCommandLine } from '../controllers/recognise.js';
 import { programOf } from '../kubernetes/actor.js';
+import { countBy } from './series.js';
 import { type Step, type Writer, withoutPod } from './step.js';
 
 interface Controller {
@@ -71,4 +73,19 @@ const processOf = byObject(({ username, userAgent, pod, owner }: Writer): string
 
 export function areOneProcess(parties: readonly Writer[]): boolean {
   return parties.every((party) => processOf(party) === processOf(parties[0] as Writer));
+}
+
+export function isSameProgram(a: Writer, b: Writer): boolean {
+  return (
+    a.username === b.username &&
+    (programOf(a.userAgent) === programOf(b.userAgent) || isCommandLine(a) || isCommandLine(b))
+  );
+}
+
+/** The creator, and then each controller with more than one of the steps, as it last wrote. */
+export function regularsIn(steps: readonly Step[], creator: Writer): Writer[] {
+  const counts = countBy(steps, ({ writer }) => writer.key);
+  const regulars = new Map<string, Writer>().set(creator.key, creator);
+  for (const { writer } of steps) if ((counts.get(writer.key) ?? 0) >= 2) regulars.set(writer.key, writer);
+  return Array.from(regulars.values(), withoutPod);
 }

@@ -9,6 +9,9 @@ const KEPT_AFTER_EVICTION = 0.9;
 
 /** Decides how long objects and their episodes are remembered. */
 export class Retention {
+  /** How many objects the last eviction kept for their open incidents. */
+  #spared = 0;
+
   constructor(
     private readonly table: ObjectTable,
     private readonly casebook: Casebook,
@@ -46,8 +49,9 @@ export class Retention {
     }
   }
 
-  /** Forgets enough objects to be well under `limit`, and returns how many. */
+  /** Beyond `limit`, forgets enough objects to be well under it, and returns how many. */
   evict(limit: number, clockOf: (cluster: string) => number): number {
+    if (this.table.size <= limit + this.#spared) return 0;
     const quiet: TrackedObject[] = [];
     const resolved: TrackedObject[] = [];
     const open: TrackedObject[] = [];
@@ -56,15 +60,16 @@ export class Retention {
       else if (object.episodes.some((episode) => isOpen(episode, clockOf(object.id.cluster)))) open.push(object);
       else resolved.push(object);
     }
-    // Open incidents go last, and stay open: with the object forgotten, nothing shows whether its fight has ended.
+    // Only its object can show whether a fight has ended, so open incidents have as much room again.
+    this.#spared = Math.min(open.length, limit);
     let victims: TrackedObject[] = [];
-    const excess = this.table.size - Math.floor(limit * KEPT_AFTER_EVICTION);
+    const excess = this.table.size - this.#spared - Math.floor(limit * KEPT_AFTER_EVICTION);
     for (const objects of [quiet, resolved, open]) {
       objects.sort((a, b) => a.lastSeen - b.lastSeen);
-      victims = victims.concat(objects.slice(0, excess - victims.length));
+      victims = victims.concat(objects.slice(0, Math.max(0, excess - victims.length)));
     }
     for (const object of victims) {
-      this.casebook.closeEpisodes(object, clockOf(object.id.cluster), true);
+      this.casebook.abandon(object, clockOf(object.id.cluster));
       this.table.remove(object);
     }
     return victims.length;

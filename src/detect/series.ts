@@ -25,12 +25,12 @@ export function appended<T>(list: T[] | undefined, item: T, limit: number): T[] 
   return list;
 }
 
-/** Sets `key` as the newest entry, dropping the oldest beyond `limit`. */
-export function setBounded<K, V>(map: Map<K, V>, key: K, value: V, limit: number): void {
-  if (map.size === 1 && map.get(key) === value) return;
+/** Sets `key` as the newest entry, dropping the oldest beyond `limit`. True if it dropped one. */
+export function setBounded<K, V>(map: Map<K, V>, key: K, value: V, limit: number): boolean {
+  if (map.size === 1 && map.get(key) === value) return false;
   map.delete(key);
   map.set(key, value);
-  if (map.size > limit) map.delete(map.keys().next().value as K);
+  return map.size > limit && map.delete(map.keys().next().value as K);
 }
 
 export function countBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, number> {
@@ -75,6 +75,12 @@ export function gaps(times: readonly number[]): number[] {
   const between: number[] = [];
   for (let i = 1; i < times.length; i++) between.push((times[i] as number) - (times[i - 1] as number));
   return between;
+}
+
+/** Whether `most` of the periods are within a factor of `spread` of their median. */
+export function keepsBeat(periods: readonly number[], spread: number, most = 0.75): boolean {
+  const typical = median(periods);
+  return share(periods, (period) => period > typical / spread && period < typical * spread) >= most;
 }
 
 /** The gaps between the `latest` items. */

@@ -1,5 +1,8 @@
 import * as z from 'zod';
+import { HABITS } from '../controllers/index.js';
 import { IgnoreRule } from '../model/ignore-rule.js';
+import { EXCUSES } from './excuses/table.js';
+import { DEFAULTS } from './thresholds.js';
 
 const Positive = z.number().positive();
 const Count = z.int().min(2);
@@ -8,27 +11,27 @@ const RoundWindows = z.array(z.strictObject({ withinSeconds: Positive.max(86_400
 const RateWindows = z.array(z.strictObject({ forSeconds: Positive, perMinute: Positive.min(10) })).min(1);
 
 const Thresholds = z.strictObject({
-  rounds: RoundWindows.describe('A fight needs this many rounds inside any one of these windows.').default([
-    { withinSeconds: 3600, rounds: 3 },
-    { withinSeconds: 21_600, rounds: 4 },
-    { withinSeconds: 86_400, rounds: 5 },
-  ]),
-  hotLoop: RateWindows.describe('Futile writes must keep one of these rates for that long.').default([
-    { forSeconds: 20, perMinute: 90 },
-    { forSeconds: 60, perMinute: 20 },
-    { forSeconds: 180, perMinute: 10 },
-  ]),
-  retryStorm: RateWindows.describe('Rejected writes must keep one of these rates for that long.').default([
-    { forSeconds: 30, perMinute: 60 },
-    { forSeconds: 120, perMinute: 10 },
-  ]),
-  growthWrites: Count.describe('Growths in a row that repeat content; three times as many if they do not.').default(8),
-  stormChildren: Count.describe('Children beyond what their owner asked for.').default(40),
+  rounds: RoundWindows.describe('A fight needs this many rounds inside any one of these windows.').default(
+    DEFAULTS.rounds,
+  ),
+  hotLoop: RateWindows.describe('Futile writes must keep one of these rates for that long.').default(DEFAULTS.hotLoop),
+  retryStorm: RateWindows.describe('Rejected writes must keep one of these rates for that long.').default(
+    DEFAULTS.retryStorm,
+  ),
+  churn: RateWindows.describe('Any other writes must keep one of these rates for that long.').default(DEFAULTS.churn),
+  growthWrites: Count.describe('Growths in a row that repeat content; three times as many if they do not.').default(
+    DEFAULTS.growthWrites,
+  ),
+  stormChildren: Count.describe('Children beyond what their owner asked for.').default(DEFAULTS.stormChildren),
 });
 export type Thresholds = z.infer<typeof Thresholds>;
 
 export const DetectionSettings = z.strictObject({
   ignore: z.array(IgnoreRule).default([]),
+  disableExcuses: z
+    .array(z.enum([...new Set([...Object.keys(EXCUSES), ...HABITS.map(({ name }) => name)])].sort()))
+    .default([])
+    .describe('Excuses and built-in ignore rules to switch off.'),
   liveManagers: z
     .array(z.string())
     .default([])

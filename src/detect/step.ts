@@ -3,6 +3,7 @@ import { type Actor, controllerKey, type Owner, type WriteMode } from '../kubern
 import type { EffectTally } from '../model/effects.js';
 import type { Outcome } from '../model/incident.js';
 import type { Verb, Write } from '../model/write.js';
+import type { ExcuseName } from './excuses/table.js';
 import { pushBounded, setBounded } from './series.js';
 import type { Observation, Sight } from './view.js';
 
@@ -28,6 +29,11 @@ export interface Step {
   bytes: number;
   /** What followed it on this object's dependants, kept in case it turns out to be part of a fight. */
   aftermath?: EffectTally;
+  /** It is known to have stored nothing, or only a time. */
+  futile?: boolean;
+  excusedBy?: ExcuseName;
+  /** How many writes it stands for, if it sums up a minute of them. */
+  weight?: number;
 }
 
 // The server answers these itself and stores nothing.
@@ -39,7 +45,7 @@ const WRITERS_PER_USER = 16;
 export class Writers {
   readonly #byUsername = new Map<string, Writer[]>();
 
-  of({ actor, mode }: Write): Writer {
+  of({ actor, mode }: Pick<Write, 'actor' | 'mode'>): Writer {
     const known = this.#byUsername.get(actor.username) ?? [];
     for (const writer of known) if (writer.mode === mode && isSameActor(writer, actor)) return writer;
     return this.#add(actor, mode, known);
@@ -82,6 +88,9 @@ export function toStep(write: Write, writer: Writer, observation: Observation, p
     mutated: write.mutations !== undefined,
     bytes: write.bytes,
     aftermath: undefined,
+    futile: outcome === 'no-op' || (followsNoOp && outcome === 'unknown'),
+    excusedBy: undefined,
+    weight: undefined,
   };
 }
 

@@ -2,11 +2,7 @@ import { MINUTE, SECOND } from '../base/time.js';
 import { latestGaps, pushBounded } from './series.js';
 import type { Thresholds } from './settings.js';
 import type { Step } from './step.js';
-
-const LOWEST_PER_MINUTE = 10;
-const LONGEST_STREAK = 200;
-/** How many of a streak's latest writes describe it. */
-export const RECENT_WRITES = 20;
+import { STREAKS } from './thresholds.js';
 
 /** Writes that have kept up at least ten a minute. */
 export interface Streak {
@@ -18,10 +14,10 @@ export interface Streak {
 export function extendStreak(streak: Streak | undefined, step: Step): Streak {
   if (!streak) return { since: step.time, count: 1, steps: [step] };
   const { steps } = streak;
-  pushBounded(steps, step, LONGEST_STREAK);
+  pushBounded(steps, step, STREAKS.longest);
   streak.count++;
   const lastMinute = step.time - MINUTE;
-  if ((steps[Math.max(0, steps.length - LOWEST_PER_MINUTE)] as Step).time >= lastMinute) return streak;
+  if ((steps[Math.max(0, steps.length - STREAKS.lowestPerMinute)] as Step).time >= lastMinute) return streak;
   return streakSince(lastMinute, steps);
 }
 
@@ -31,13 +27,13 @@ function streakSince(start: number, all: readonly Step[]): Streak {
 }
 
 export function isSustained({ since, count, steps }: Streak, windows: Thresholds['hotLoop']): boolean {
-  if (count < LOWEST_PER_MINUTE) return false;
+  if (count < STREAKS.lowestPerMinute) return false;
   const now = (steps.at(-1) as Step).time;
-  const recentGap = (now - (steps.at(-LOWEST_PER_MINUTE) as Step).time) / (LOWEST_PER_MINUTE - 1);
+  const recentGap = (now - (steps.at(-STREAKS.lowestPerMinute) as Step).time) / (STREAKS.lowestPerMinute - 1);
   for (const { forSeconds, perMinute } of windows) {
     const expected = (perMinute * forSeconds) / 60;
     // A loop that outruns the memory of the streak need not also last: waiting would lose its first writes.
-    const lasted = now - since >= forSeconds * SECOND || count >= Math.max(LONGEST_STREAK, expected);
+    const lasted = now - since >= forSeconds * SECOND || count >= Math.max(STREAKS.longest, expected);
     const keptRate = count >= (perMinute * (now - since)) / MINUTE;
     // A burst followed by a trickle has the average of a loop and is none.
     if (lasted && keptRate && recentGap <= (2 * MINUTE) / perMinute) return true;
@@ -46,5 +42,5 @@ export function isSustained({ since, count, steps }: Streak, windows: Thresholds
 }
 
 export function recentGaps({ steps }: Streak): number[] {
-  return latestGaps(steps, RECENT_WRITES);
+  return latestGaps(steps, STREAKS.recentWrites);
 }

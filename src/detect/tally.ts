@@ -22,7 +22,8 @@ export function emptyTally(): Tally {
 }
 
 export function addToTally(tally: Tally, step: Step): void {
-  tally.storedWrites += Number(step.stored);
+  const writes = step.weight ?? 1;
+  tally.storedWrites += step.stored ? writes : 0;
   tally.logBytes += step.bytes;
   if (tally.first.length < FIRST_STEPS) tally.first.push(step);
   else pushBounded(tally.latest, step, LATEST_STEPS);
@@ -32,7 +33,7 @@ export function addToTally(tally: Tally, step: Step): void {
   const { buckets } = rowOf(tally, step.writer);
   const bucket = Math.floor(elapsed / tally.bucketLength);
   while (buckets.length <= bucket) buckets.push(0);
-  buckets[bucket] = (buckets[bucket] ?? 0) + 1;
+  buckets[bucket] = (buckets[bucket] ?? 0) + writes;
 }
 
 function rowOf({ writers }: Tally, writer: Writer): Tally['writers'][number] {
@@ -55,4 +56,8 @@ function halveResolution(tally: Tally): void {
     row.buckets = [];
     for (let i = 0; i < buckets.length; i += 2) row.buckets.push((buckets[i] ?? 0) + (buckets[i + 1] ?? 0));
   }
+}
+
+export function writesIn({ writers }: Tally): number {
+  return writers.flatMap(({ buckets }) => buckets).reduce((sum, writes) => sum + writes, 0);
 }

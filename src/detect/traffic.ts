@@ -1,13 +1,15 @@
 import { byObject, byText, intern } from '../base/memo.js';
 import { isoTime, SECOND } from '../base/time.js';
-import { resourceName } from '../kubernetes/identity.js';
-import type { EngineStats, Stats } from '../model/report.js';
+import { type ObjectId, resourceName } from '../kubernetes/identity.js';
+import type { EngineStats, Excused, Stats } from '../model/report.js';
 import type { Write } from '../model/write.js';
+import { EXCUSES, type ExcuseName } from './excuses/table.js';
 import type { Step, Writer } from './step.js';
 
 const RATE_BUCKETS = 120;
 const TRACKED_NAMES = 2000;
 const LISTED_WRITERS = 10;
+const LISTED_OBJECTS = 10;
 const OTHERS = '(others)';
 
 /** Counts of all writes, healthy or not. */
@@ -17,6 +19,9 @@ export interface Traffic {
   evicted: number;
   examined: number;
   ignored: Map<string, number>;
+  /** By the name of the excuse and the key of the object, on two lines. */
+  excused: Map<string, number>;
+  overflow: Map<string, number>;
   withoutBodies: Map<string, number>;
   writers: Map<string, Stats['writers'][number]>;
   earliest: number;
@@ -32,6 +37,8 @@ export function emptyTraffic(): Traffic {
     evicted: 0,
     examined: 0,
     ignored: new Map(),
+    excused: new Map(),
+    overflow: new Map(),
     withoutBodies: new Map(),
     writers: new Map(),
     earliest: Number.POSITIVE_INFINITY,
@@ -41,7 +48,7 @@ export function emptyTraffic(): Traffic {
   };
 }
 
-function increment<K>(counts: Map<K, number>, key: K, amount = 1): void {
+export function increment<K>(counts: Map<K, number>, key: K, amount = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }
 
@@ -65,6 +72,41 @@ export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy
   }
   countWriter(traffic, listedAs(step.writer), 1, write.bytes);
   countInBucket(traffic, write.time, 1);
+}
+
+/** A negative number of `writes` takes some back. */
+export function countExcused({ excused }: Traffic, name: string, objectKey: string, writes: number): void {
+  const own = `${name}\n${objectKey}`;
+  const key = writes > 0 || excused.has(own) ? own : `${name}\n`;
+  const total = (excused.get(key) ?? 0) + writes;
+  if (total > 0) excused.set(key, total);
+  else excused.delete(key);
+  if (excused.size <= TRACKED_NAMES) return;
+  // The quieter half lose their names, and stay in the totals.
+  for (const [quiet, count] of [...excused].sort(([, a], [, b]) => b - a).slice(TRACKED_NAMES / 2)) {
+    const unnamed = quiet.slice(0, quiet.indexOf('\n') + 1);
+    if (quiet !== unnamed && excused.delete(quiet)) increment(excused, unnamed, count);
+  }
+}
+
+/** Each count, with its object unless that has been forgotten. */
+export function excusedIn({ excused }: Readonly<Traffic>): { name: ExcuseName; object?: ObjectId; writes: number }[] {
+  return Object.entries(largestFirst(excused)).map(([key, writes]) => {
+    const [name, cluster = '', namespace = '', group = '', resource = '', objectName] = key.split('\n');
+    const object = objectName === undefined ? undefined : { cluster, group, resource, namespace, name: objectName };
+    return { name: name as ExcuseName, object, writes };
+  });
+}
+
+function summariseExcused(traffic: Traffic): Record<string, Excused> {
+  const byName = new Map<string, Excused>();
+  for (const { name, object, writes } of excusedIn(traffic)) {
+    const excused = byName.get(name) ?? { reason: EXCUSES[name]?.reason ?? '', writes: 0, objects: [] };
+    byName.set(name, excused);
+    excused.writes += writes;
+    if (object && excused.objects.length < LISTED_OBJECTS) excused.objects.push({ ...object, writes });
+  }
+  return Object.fromEntries([...byName].sort(([, a], [, b]) => b.writes - a.writes));
 }
 
 interface ListedWriter {
@@ -118,6 +160,11 @@ export function addTraffic(total: Traffic, more: Readonly<Traffic>): void {
   total.evicted += more.evicted;
   total.examined += more.examined;
   for (const [rule, count] of more.ignored) increment(total.ignored, rule, count);
+  for (const [bound, count] of more.overflow) increment(total.overflow, bound, count);
+  for (const [key, count] of more.excused) {
+    const cut = key.indexOf('\n');
+    countExcused(total, key.slice(0, cut), key.slice(cut + 1), count);
+  }
   for (const [resource, count] of more.withoutBodies)
     increment(total.withoutBodies, boundedKey(total.withoutBodies, resource), count);
   for (const [key, { manager, username, writes, logBytes }] of more.writers)
@@ -138,6 +185,8 @@ export function summarise(traffic: Traffic, clusters: string[]): EngineStats {
     duplicates: traffic.duplicates,
     storedWrites: traffic.storedWrites,
     ignored: largestFirst(traffic.ignored),
+    excused: summariseExcused(traffic),
+    overflow: largestFirst(traffic.overflow),
     evicted: traffic.evicted,
     bodies: {
       examined: traffic.examined,

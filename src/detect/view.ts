@@ -26,6 +26,8 @@ export type Sight = 'response' | 'request' | 'none';
 export interface Observation {
   outcome: Outcome;
   changes: readonly FieldChange[];
+  /** What its response shows to have changed, though it cannot have done that itself. */
+  revealed: readonly FieldChange[];
   sight: Sight | undefined;
   /** This update was based on the same version as the one before, which therefore stored nothing. */
   followsNoOp: boolean;
@@ -37,7 +39,7 @@ function observed(
   changes: readonly FieldChange[] = none(),
   followsNoOp = false,
 ): Observation {
-  return { outcome, changes, sight, followsNoOp };
+  return { outcome, changes, revealed: none(), sight, followsNoOp };
 }
 
 /** Works out what `write` did to the object, and brings `view` up to date. */
@@ -86,8 +88,20 @@ function observeResponse(view: ObjectView, write: Write, response: JsonObject): 
   view.version = version;
   if (isNoOp) return observed('no-op', 'response');
   if (!changes) return observed('unknown', 'none');
+  if (write.subresource === 'status' && changes.some((change) => isBeyondStatus(change, write))) {
+    const own = changes.filter((change) => !isBeyondStatus(change, write));
+    const observation = observed(own.length > 0 ? 'changed' : 'unknown', 'response', own);
+    // A pod gets its node by a binding, which the log does show.
+    observation.revealed = changes.filter((change) => !own.includes(change) && write.object.resource !== 'pods');
+    return observation;
+  }
   const moved = changes.length > 0 || wasCurrent || write.basedOn !== undefined;
   return observed(moved ? 'changed' : 'unknown', 'response', changes);
+}
+
+/** The `/status` of a built-in resource also takes metadata. */
+function isBeyondStatus({ path: [root] }: FieldChange, write: Write): boolean {
+  return root !== 'status' && (root !== 'metadata' || !isBuiltIn(write));
 }
 
 function observeRequest(view: ObjectView, write: Write): Observation {

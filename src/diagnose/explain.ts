@@ -18,7 +18,8 @@ const KNOWN_BUGS = PROFILES.flatMap(({ knownBugs = [] }) => knownBugs);
 
 /** What happens and why, in two sentences, and the ways to end it, best first. */
 export function explain(situation: Situation): Explanation {
-  const scene = toScene(situation);
+  // A command needs an object, so it gets one of the many.
+  const scene = toScene({ ...situation, object: situation.spread?.examples[0] ?? situation.object });
   const kind = KINDS[scene.kind];
   // Of a state of an object, the kind says all there is to say.
   const cause = scene.cause && !isState(scene) && scene.kind !== 'drift' ? CAUSES[scene.cause] : undefined;

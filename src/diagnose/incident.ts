@@ -1,11 +1,14 @@
+import { formatCount } from '../base/numbers.js';
 import { DAY, isoTime, SECOND } from '../base/time.js';
+import { listOf } from '../controllers/fixes/phrases.js';
 import { nameActors } from '../controllers/names.js';
 import { type Episode, quietLimitOf } from '../detect/episode.js';
 import { notesOf } from '../detect/finding.js';
 import { ABSENT, type FieldEvidence } from '../detect/move.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
-import type { ObjectId } from '../kubernetes/identity.js';
+import { isUnlogged } from '../kubernetes/actor.js';
+import { describeObject, type ObjectId } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
 import { describeEffects } from '../model/effects.js';
 import { groupId } from '../model/ids.js';
@@ -20,12 +23,13 @@ import { labelValues } from './values.js';
 const LISTED_FIELDS = 5;
 
 /** Diagnoses an episode, and writes it down for people and programs. */
-export function toIncident(object: ObjectId, episode: Episode, status: Incident['status']): Incident {
+export function toIncident(holder: ObjectId, episode: Episode, status: Incident['status']): Incident {
   const { kind, parties, tally, details } = episode;
+  const object = details.spread ? { ...holder, namespace: details.spread.namespace, name: '' } : holder;
   const cause = findCause(episode, object);
   const confidence = episode.proven ? 'proven' : 'suspected';
   const fields = [...episode.fields.values()].slice(0, LISTED_FIELDS);
-  const { isDeclared, webhook, rejection, departed, duplicates, children } = details;
+  const { isDeclared, webhook, rejection, departed, duplicates, children, replaced, spread } = details;
   const { summary, fixes } = explain({
     kind,
     cause,
@@ -40,6 +44,8 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     departed,
     duplicates,
     children,
+    replaced,
+    spread,
   });
   const actorOf = ({ writer }: Pick<Step, 'writer'>): number => indexOfParty(parties, writer);
   const labelled = fields.map((field) => labelValues(field, actorOf));
@@ -66,7 +72,7 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
     fields: fields.map(({ path }, i) => ({ path: formatPath(path), values: labelled[i]?.values ?? [] })),
     actors: parties.map((party, i) => toActor(party, names[i] ?? '', writes[i] ?? 0)),
     summary,
-    notes: notesOf(details),
+    notes: [...notesOf(details), ...notesOnScope(episode)],
     fixes,
     firstSeen: isoTime(episode.firstSeen),
     lastSeen: isoTime(episode.lastSeen),
@@ -80,6 +86,19 @@ export function toIncident(object: ObjectId, episode: Episode, status: Incident[
       .sort((a, b) => a.time - b.time)
       .map((step) => toEvidence(step, actorOf(step), labelled[0]?.labelOf(step))),
   };
+}
+
+/** What lies beyond the object and the parties that the incident names. */
+function notesOnScope({ details: { spread, replaced }, partners, parties, proven }: Episode): string[] {
+  const named = (objects: ObjectId[]): string => listOf(objects.map(describeObject));
+  return [
+    replaced && `${formatCount(replaced.count)} ${replaced.resource} have been replaced so far.`,
+    replaced && !proven && 'The log does not show whether anything changed in between.',
+    spread && `No one object is written often enough to stand out. Among them are ${named(spread.examples)}.`,
+    partners && `Its writes strictly take turns with those to ${named(partners)}, so they probably wake each other.`,
+    parties.some(isUnlogged) &&
+      "The audit policy leaves one side's writes out. Its changes showed in the responses to writes of the status.",
+  ].filter((note) => typeof note === 'string');
 }
 
 /** A pod that has since been replaced is counted with the controller's first party. */

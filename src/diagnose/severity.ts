@@ -1,22 +1,38 @@
+import { SECOND } from '../base/time.js';
 import type { Episode } from '../detect/episode.js';
+import { writesIn } from '../detect/tally.js';
 import type { Load, Severity } from '../model/incident.js';
 
 const CRITICAL = {
   pods: 10,
-  // Five a second, enough to load etcd and every watcher of the resource.
-  storedWritesPerDay: 432_000,
-  storedWrites: 1000,
+  // Each goes to etcd and to every watcher of the resource. One a second is 86,400 a day.
+  storedWritesPerDay: 86_400,
+  storedWrites: 300,
+  // Writes that store nothing still pass through admission, and five a second take a client's whole default rate.
+  writesPerSecond: 5,
+  writes: 1000,
   children: 500,
   // A third of what etcd takes for one object.
   objectBytes: 500_000,
 };
 
-/** Everything found is worth a person's time. It is critical when it replaces pods or heads for one of etcd's limits. */
-export function severityOf({ effects, details, proven, tally }: Episode, perDay: Load): Severity {
+/** Everything found is worth a person's time. It is critical when it replaces pods, or loads the control plane. */
+export function severityOf(episode: Episode, perDay: Load): Severity {
+  const { effects, details } = episode;
+  const replacedPods = details.replaced?.resource === 'pods' ? details.replaced.count : 0;
   const isHarmful =
-    Math.max(effects.podsCreated ?? 0, effects.podsDeleted ?? 0) >= CRITICAL.pods ||
+    Math.max(effects.podsCreated ?? 0, effects.podsDeleted ?? 0, replacedPods) >= CRITICAL.pods ||
     (details.children?.count ?? 0) >= CRITICAL.children ||
-    (details.objectBytes ?? 0) >= CRITICAL.objectBytes ||
-    (proven && perDay.storedWrites >= CRITICAL.storedWritesPerDay && tally.storedWrites >= CRITICAL.storedWrites);
-  return isHarmful ? 'critical' : 'warning';
+    (details.objectBytes ?? 0) >= CRITICAL.objectBytes;
+  return isHarmful || isHeavy(episode, perDay) ? 'critical' : 'warning';
+}
+
+/** What is only suspected, or has no known shape, may be real work at any rate. */
+function isHeavy({ kind, proven, tally, firstSeen, lastSeen }: Episode, perDay: Load): boolean {
+  if (!proven || kind === 'churn') return false;
+  const writes = writesIn(tally);
+  return (
+    (perDay.storedWrites >= CRITICAL.storedWritesPerDay && tally.storedWrites >= CRITICAL.storedWrites) ||
+    (writes >= CRITICAL.writes && writes >= (CRITICAL.writesPerSecond * (lastSeen - firstSeen)) / SECOND)
+  );
 }

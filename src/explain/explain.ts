@@ -2,8 +2,12 @@ import { isoTime } from '../base/time.js';
 import { readTimeline } from '../batch/timeline.js';
 import { nameActors } from '../controllers/names.js';
 import type { Engine } from '../detect/engine.js';
+import { EXCUSES } from '../detect/excuses/table.js';
+import { stemIdOf } from '../detect/family.js';
+import { ignoreListOf } from '../detect/ignore.js';
 import { Sequencer } from '../detect/sequencer.js';
 import type { DetectionSettings } from '../detect/settings.js';
+import { excusedIn } from '../detect/traffic.js';
 import { createEngine } from '../diagnose/engine.js';
 import { loadHashKey } from '../ingest/audit/hash-key.js';
 import type { IntakeCounts, IntakeOptions } from '../ingest/intake.js';
@@ -14,6 +18,7 @@ import type { BatchSource } from '../sources/batch.js';
 import { Family } from './family.js';
 import { Cast, countFields, countOutcomes, foldFutile, History } from './history.js';
 import { findObject, type ObjectQuery } from './object-query.js';
+import { findShortfalls } from './shortfalls.js';
 import type { Story } from './story.js';
 import { findTriggers } from './triggers.js';
 
@@ -55,9 +60,14 @@ class Inquiry {
   /** The latest write elsewhere in the cluster. It tells the engine the time, which resolves incidents. */
   #latestElsewhere: Write | undefined;
 
-  constructor(object: ObjectId, owners: readonly ObjectId[], settings: DetectionSettings) {
-    this.#subject = new History(object, this.#cast);
-    this.#owners = owners.map((owner) => new History(owner, this.#cast));
+  constructor(
+    object: ObjectId,
+    owners: readonly ObjectId[],
+    private readonly settings: DetectionSettings,
+  ) {
+    const ignoreList = ignoreListOf(settings);
+    this.#subject = new History(object, this.#cast, ignoreList);
+    this.#owners = owners.map((owner) => new History(owner, this.#cast, ignoreList));
     this.#histories = new Map([this.#subject, ...this.#owners].map((history) => [objectKey(history.object), history]));
     this.#shards = new Set([object, ...owners].map(shardKey));
     this.#engine = createEngine(settings);
@@ -65,7 +75,8 @@ class Inquiry {
 
   push(write: Write): void {
     if (write.object.cluster !== this.#subject.object.cluster) return;
-    const isNear = this.#shards.has(shardKey(write.object));
+    // An actor's writes to the resource add up across namespaces.
+    const isNear = this.#shards.has(shardKey(write.object)) || write.object.resource === this.#subject.object.resource;
     this.#latestElsewhere = isNear ? undefined : write;
     if (isNear) this.#engine.push(write);
     if (this.#histories.has(objectKey(write.object))) this.#sequencer.push(write);
@@ -79,6 +90,11 @@ class Inquiry {
     const { actors } = this.#cast;
     const names = nameActors(actors);
     const history = foldFutile(entries).slice(-limit);
+    const causes = this.#engine.causesOn(object);
+    const incidents = this.#engine
+      .takeUpdates()
+      .incidents.filter((incident) => causes.includes(incident.id) || this.#concerns(incident.object, incident.actors))
+      .sort(worstFirst);
     return {
       version: 1,
       stats: { events, writes, skipped, from: from ? isoTime(from) : null, to: to ? isoTime(to) : null },
@@ -90,10 +106,26 @@ class Inquiry {
       history,
       omitted: history.reduce((rest, { count }) => rest - count, entries.length),
       triggers: findTriggers(this.#subject, this.#owners, actors),
-      incidents: this.#engine
-        .takeUpdates()
-        .incidents.filter((incident) => this.#histories.has(objectKey(incident.object)))
-        .sort(worstFirst),
+      incidents,
+      ignored: Object.fromEntries(this.#subject.ignored),
+      excused: excusedIn(this.#engine.traffic).flatMap(({ name, object: on, writes: count }) =>
+        on && this.#concerns(on) ? { name, reason: EXCUSES[name].reason, writes: count, object: on } : [],
+      ),
+      shortfalls: incidents.length > 0 ? [] : findShortfalls(entries, names, this.settings.thresholds),
     };
+  }
+
+  /** Whether `other` is the object, an owner, its name stem, or its collection as written by one of its writers. */
+  #concerns(other: ObjectId, parties?: readonly { username: string }[]): boolean {
+    const { object } = this.#subject;
+    const key = objectKey(other);
+    if (this.#histories.has(key) || key === objectKey(stemIdOf(object) ?? object)) return true;
+    const isCollection = [object.namespace, ''].some(
+      (namespace) => key === objectKey({ ...object, namespace, name: '' }),
+    );
+    return (
+      isCollection &&
+      (parties?.some(({ username }) => this.#cast.actors.some((actor) => actor.username === username)) ?? true)
+    );
   }
 }

@@ -1,4 +1,6 @@
 import { isoTime } from '../base/time.js';
+import type { IgnoreList } from '../detect/ignore.js';
+import { increment } from '../detect/traffic.js';
 import { type ObjectView, observe } from '../detect/view.js';
 import { type Actor, controllerKey } from '../kubernetes/actor.js';
 import type { ObjectId } from '../kubernetes/identity.js';
@@ -30,20 +32,25 @@ export function isFutile({ outcome }: Entry): boolean {
 export class History {
   /** One for each write. */
   readonly entries: Entry[] = [];
+  /** Writes, by the rule that leaves them out of detection. */
+  readonly ignored = new Map<string, number>();
   readonly #view: ObjectView = {};
   #lastUpdate: Entry | undefined;
 
   constructor(
     readonly object: ObjectId,
     private readonly cast: Cast,
+    private readonly ignoreList: IgnoreList,
   ) {}
 
   /** Takes writes in the order that the sequencer releases them. */
   add(write: Write): void {
-    const { outcome, changes, followsNoOp } = observe(this.#view, write);
+    const observation = observe(this.#view, write);
+    const { outcome, changes, followsNoOp } = observation;
+    const { coveredBy, emptiedBy } = this.ignoreList.screen(write, observation);
+    const rule = coveredBy ?? emptiedBy;
+    if (rule !== undefined) increment(this.ignored, rule);
     if (followsNoOp && this.#lastUpdate?.outcome === 'unknown') this.#lastUpdate.outcome = 'no-op';
-    // A write to `/status` cannot change the spec: it only reveals what another, such as a pod's binding, did.
-    const own = changes.filter(({ path }) => write.subresource !== 'status' || path[0] !== 'spec');
     const time = isoTime(write.time);
     const entry: Entry = {
       auditID: write.auditID,
@@ -52,7 +59,7 @@ export class History {
       verb: write.verb,
       subresource: write.subresource,
       outcome,
-      changes: own.map(({ path, before, after }) => ({
+      changes: changes.map(({ path, before, after }) => ({
         path: formatPath(path),
         before: previewAgainst(before, after),
         after: previewAgainst(after, before),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ActorIndex, Count, Incident, IncidentActor, IncidentObject, Outcome } from '../model/incident.js';
+import { ActorIndex, Count, Counts, Incident, IncidentActor, IncidentObject, Outcome } from '../model/incident.js';
 import { Stats } from '../model/report.js';
 
 export const Change = z.object({
@@ -45,6 +45,11 @@ export const Story = z.object({
   history: z.array(Entry).describe('Oldest first.'),
   omitted: Count.describe('Earlier writes that `--limit` left out of `history`.'),
   triggers: z.array(Trigger).describe('For an object with an owner: why it came and went, the latest few times.'),
-  incidents: z.array(Incident).describe('On the object or its owners, worst first.'),
+  incidents: z.array(Incident).describe('Those that it is part of or results from, worst first.'),
+  ignored: Counts.describe('Its writes that were left out of detection, by the name of the rule.'),
+  excused: z
+    .array(z.object({ name: z.string(), reason: z.string(), writes: Count, object: IncidentObject }))
+    .describe('What was set aside on the object, its owners, its name stem or its collection.'),
+  shortfalls: z.array(z.string()).describe('Without an incident: how far it is below each threshold that it nears.'),
 });
 export type Story = z.infer<typeof Story>;

@@ -34,7 +34,7 @@ const MILESTONES: Record<string, string> = {
 /** `limit` is the most entries of the history to show; the latest are kept. */
 export function renderStory(untrusted: Story, options: TerminalOptions, limit: number): string {
   const page = new StoryPage(safeCopy(untrusted), new Layout(options));
-  return `${spaced([page.opening(), page.triggers(), page.incidents(), page.fields(), page.history(limit)]).join('\n')}\n`;
+  return `${spaced([page.opening(), page.triggers(), page.incidents(), page.silence(), page.fields(), page.history(limit)]).join('\n')}\n`;
 }
 
 class StoryPage {
@@ -82,6 +82,24 @@ class StoryPage {
       ...spaced(incidents.map((incident) => this.#incident(incident))),
       ...this.layout.wrap(this.layout.style.dim('kubeflap analyze prints the fix.')),
     ];
+  }
+
+  silence(): string[] {
+    const { incidents, ignored, excused, shortfalls, object } = this.story;
+    const { layout } = this;
+    const rules = Object.entries(ignored).map(([rule, writes]) => `${plural(writes, 'write')} by the rule ${rule}`);
+    const excuses = excused.map(({ name, reason, writes, object: on }) => {
+      const where = objectKey(on) === objectKey(object) ? '' : ` of ${describeObject(on)}`;
+      return `${plural(writes, 'write')}${where} as ${layout.style.bold(name)}: ${reason}`;
+    });
+    const rows = [
+      ...layout.row('Ignored', rules),
+      ...layout.row('Excused', excuses),
+      ...layout.row('Measured', shortfalls),
+    ];
+    return rows.length > 0
+      ? [...this.#heading(incidents.length > 0 ? 'Set aside' : 'Why it was not reported'), ...rows]
+      : [];
   }
 
   /** What people set comes before the status, which changes all the time. */

@@ -62,3 +62,10 @@ export function serviceAccountOf({ username }: Actor): { namespace: string; name
   const [, namespace, name] = /^system:serviceaccount:([^:]+):(.+)$/s.exec(username) ?? [];
   return namespace && name ? { namespace, name } : undefined;
 }
+
+/** Stands for whoever made a change that the log shows only in a later write's response. */
+export const UNLOGGED: Actor = { manager: '', username: '', userAgent: '(not in the log)' };
+
+export function isUnlogged({ userAgent, username }: Actor): boolean {
+  return userAgent === UNLOGGED.userAgent && username === '';
+}

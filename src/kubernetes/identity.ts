@@ -24,9 +24,9 @@ export function resourceName({ group, resource }: Pick<ObjectId, 'group' | 'reso
   return group ? `${resource}.${group}` : resource;
 }
 
-/** `deployments.apps shop/web` */
+/** `deployments.apps shop/web`, or `deployments.apps shop/*` for a collection. */
 export function describeObject(object: ObjectId): string {
-  return `${resourceName(object)} ${object.namespace ? `${object.namespace}/` : ''}${object.name}`;
+  return `${resourceName(object)} ${object.namespace ? `${object.namespace}/` : ''}${object.name || '*'}`;
 }
 
 export function groupOf(apiVersion: string): string {

@@ -1,4 +1,4 @@
-import { child, isObject, type Json, type JsonObject, membersOf, setChild, textAt } from './json.js';
+import { child, copyOf, isObject, type Json, type JsonObject, membersOf, setChild, textAt } from './json.js';
 import { areAligned, listKey } from './list-keys.js';
 import { pointerTokens } from './path.js';
 
@@ -8,7 +8,7 @@ import { pointerTokens } from './path.js';
  * apply or a strategic patch does.
  */
 export function applyPatch(target: JsonObject, patch: Json, mergeLists: boolean): JsonObject {
-  const result = Array.isArray(patch) ? patch.reduce(applyOperation, target) : merge(target, patch, '', mergeLists);
+  const result = Array.isArray(patch) ? applyOperations(target, patch) : merge(target, patch, '', mergeLists);
   return isObject(result) ? result : target;
 }
 
@@ -46,26 +46,37 @@ function isDeletion(item: Json): boolean {
 
 const DEEPEST_POINTER = 100;
 
-function applyOperation(target: Json, operation: Json): Json {
-  const op = child(operation, 'op');
-  const tokens = pointerTokens(textAt(operation, 'path') ?? '');
-  if ((op !== 'add' && op !== 'replace' && op !== 'remove') || tokens.length > DEEPEST_POINTER) return target;
-  const value = op === 'remove' ? undefined : child(operation, 'value');
+/** Each map or list is copied once and then edited in place, or a patch would cost the square of its length. */
+function applyOperations(target: Json, operations: readonly Json[]): Json {
+  const copies = new Set<Json | undefined>();
+  function editable(node: Json | undefined): JsonObject | Json[] {
+    if (copies.has(node)) return node as JsonObject | Json[];
+    const copy = Array.isArray(node) ? node.slice() : copyOf(membersOf(node));
+    copies.add(copy);
+    return copy;
+  }
 
-  const edit = (node: Json | undefined, depth: number): Json | undefined => {
-    const token = tokens[depth];
-    if (token === undefined) return value;
-    const isLast = depth === tokens.length - 1;
-    if (Array.isArray(node)) {
-      const index = token === '-' ? node.length : Number(token);
-      const item = edit(node[index], depth + 1);
-      return node.toSpliced(index, isLast && op === 'add' ? 0 : 1, ...(item === undefined ? [] : [item]));
-    }
-    const members = new Map(isObject(node) ? Object.entries(node) : []);
-    const member = edit(members.get(token), depth + 1);
-    if (member === undefined) members.delete(token);
-    else members.set(token, member);
-    return Object.fromEntries(members);
-  };
-  return edit(target, 0) ?? target;
+  return operations.reduce((result: Json, operation) => {
+    const op = child(operation, 'op');
+    const tokens = pointerTokens(textAt(operation, 'path') ?? '');
+    if ((op !== 'add' && op !== 'replace' && op !== 'remove') || tokens.length > DEEPEST_POINTER) return result;
+    const value = op === 'remove' ? undefined : child(operation, 'value');
+
+    const edit = (original: Json | undefined, depth: number): Json | undefined => {
+      const token = tokens[depth];
+      if (token === undefined) return value;
+      const node = editable(original);
+      if (Array.isArray(node)) {
+        const index = token === '-' ? node.length : Number(token);
+        const item = edit(node[index], depth + 1);
+        node.splice(index, depth === tokens.length - 1 && op === 'add' ? 0 : 1, ...(item === undefined ? [] : [item]));
+      } else {
+        const member = edit(child(node, token), depth + 1);
+        if (member === undefined) delete node[token];
+        else setChild(node, token, member);
+      }
+      return node;
+    };
+    return edit(result, 0) ?? result;
+  }, target);
 }

@@ -19,6 +19,8 @@ export const Kind = z.enum([
   'duplicate-resource',
   'drift',
   'will-fight',
+  'replacement-loop',
+  'churn',
 ]);
 export type Kind = z.infer<typeof Kind>;
 

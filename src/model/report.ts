@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { Count, Counts, Incident, Load } from './incident.js';
+import { Count, Counts, Incident, IncidentObject, Load } from './incident.js';
+
+export const Excused = z.object({
+  reason: z.string(),
+  writes: Count,
+  objects: z.array(IncidentObject.extend({ writes: Count })).describe('The ten with the most such writes.'),
+});
+export type Excused = z.infer<typeof Excused>;
 
 export const Stats = z.object({
   events: Count.describe('Audit events read, repeats included.'),
@@ -12,6 +19,11 @@ export const Stats = z.object({
   duplicates: Count.describe('Writes that were delivered more than once.'),
   storedWrites: Count,
   ignored: Counts.describe('Writes left out of detection, by the name of the rule.'),
+  excused: z
+    .record(z.string(), Excused)
+    .optional()
+    .describe('Writes that looked like a loop and were set aside, by the name of the excuse.'),
+  overflow: Counts.optional().describe('What did not fit into the history of an object, by the name of the bound.'),
   evicted: Count.describe('Objects forgotten early to keep memory bounded.'),
   bodies: z.object({
     examined: Count.describe('Successful writes that detection looked at.'),

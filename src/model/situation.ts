@@ -21,6 +21,9 @@ export type Cause =
   | 'conflicts'
   | 'rejected';
 
+/** How a member leaves its family. */
+export type Exit = 'deleted' | 'evicted' | 'failed' | 'superseded';
+
 export interface Party extends Actor {
   /** `patch` where the log has no body to tell an apply from another patch. */
   mode: WriteMode;
@@ -48,7 +51,7 @@ export interface Situation {
   cause: Cause | null;
   confidence: Diagnosis['confidence'];
   object: ObjectId;
-  /** For `leftover-fields` the applier comes first; for `recreate-loop`, the creator. */
+  /** For `leftover-fields` the applier comes first; for `recreate-loop` and `replacement-loop`, the creator. */
   parties: Party[];
   /** The contested fields, most telling first. Empty where the log has no bodies. */
   fields: FieldPath[];
@@ -63,4 +66,8 @@ export interface Situation {
   duplicates?: string[];
   /** For `create-storm`: the resource that piles up, and how many more were created than deleted. */
   children?: { resource: string; count: number };
+  /** For `replacement-loop`: the resource that is replaced, how often so far, and how the old ones go. */
+  replaced?: { resource: string; count: number; exit: Exit };
+  /** One actor's writes are spread over many objects of the resource. `namespace` is empty if they are in several. */
+  spread?: { namespace: string; examples: ObjectId[] };
 }

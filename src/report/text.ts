@@ -5,7 +5,7 @@ import type { Incident } from '../model/incident.js';
 import type { Report } from '../model/report.js';
 import { examinedNothing } from './examined.js';
 import { safeCopy, type TerminalOptions } from './terminal.js';
-import { coverageLines, readSentence } from './text/coverage.js';
+import { coverageLines, excusedLines, readSentence } from './text/coverage.js';
 import { groupLines } from './text/group.js';
 import { Layout, spaced } from './text/layout.js';
 import { headline, listLines, overviewLines } from './text/overview.js';
@@ -14,7 +14,7 @@ import { headline, listLines, overviewLines } from './text/overview.js';
 const SHORT_REPORT = 3;
 
 /** The whole report for a terminal, ending in a newline. */
-export function renderText(untrusted: Report, options: TerminalOptions): string {
+export function renderText(untrusted: Report, options: TerminalOptions, showExcused = false): string {
   const layout = new Layout(options);
   const report = safeCopy(untrusted);
   const groups = groupIncidents(report.incidents);
@@ -34,6 +34,7 @@ export function renderText(untrusted: Report, options: TerminalOptions): string 
       }),
     ),
     groups.length && coverage.length ? [...layout.heading(layout.style.bold('The whole log')), ...coverage] : coverage,
+    showExcused && report.stats ? excusedLines(layout, report.stats) : [],
     groups.length > SHORT_REPORT ? closingLines(layout, report.incidents) : [],
   ]);
 }

@@ -283,14 +283,28 @@ describe('settings', () => {
     expect(report.incidents.map(({ status }) => status)).toEqual(Array(96).fill('resolved'));
   });
 
-  test('an incident whose object is forgotten stays open', () => {
+  test('open incidents have room beyond maxObjects, and resolve only once they are quiet', () => {
+    const statusesAfter = (peace) => {
+      const events = play((log) => {
+        quarrels(log, 'first', 100, 5);
+        log.create(kubectl('kubectl-create'), configMap('team/extra'));
+        log.idle(peace);
+      });
+      return detect(events, { maxObjects: 100 }).incidents.map(({ status }) => status);
+    };
+    expect(statusesAfter(60)).toEqual(Array(100).fill('open'));
+    expect(statusesAfter(3000)).toEqual(Array(100).fill('resolved'));
+  });
+
+  test('an incident that must be forgotten is resolved, and says that it may go on', () => {
     const events = play((log) => {
-      quarrels(log, 'first', 100, 5);
-      log.create(kubectl('kubectl-create'), configMap('team/extra'));
-      log.idle(3000);
+      for (const prefix of 'abcde') quarrels(log, prefix, 50, 2);
     });
     const { incidents } = detect(events, { maxObjects: 100 });
-    expect(incidents.filter(({ status }) => status === 'open')).toHaveLength(10);
+    const forgotten = incidents.filter(({ status }) => status === 'resolved');
+    expect(incidents.length - forgotten.length).toBeLessThanOrEqual(200);
+    expect(forgotten.length).toBeGreaterThan(0);
+    for (const { notes } of forgotten) expect(notes.join()).toMatch(/may still be going on/);
   });
 
   test("a rule's name does not decide what counts as stored", () => {

@@ -14,11 +14,17 @@ export interface Label {
   field?: string;
   /** The parties, and nobody else. */
   managers?: string[];
+  /** Others that may be named too. */
+  mayName?: string[];
+  /** Other objects that it may be reported on, as globs of `resource.group/namespace/name`. */
+  orOn?: string[];
   /** Their Kustomizations and Applications, as `tool/name`. */
   owners?: string[];
   /** Text that the incident must hold. */
   mentions?: string[];
   ended?: boolean;
+  /** It ends so near the end of the log that either status is right. */
+  eitherStatus?: boolean;
   /** Without the object's bodies, the log cannot decide it. */
   needsBodies?: boolean;
 }

@@ -71,6 +71,6 @@ export const POLICIES: Record<string, Policy> = {
   'Thirty times slower': {
     derive: slowedDown,
     showsBodies: () => true,
-    hides: ['hot-loop', 'retry-storm', 'create-storm', 'runaway-growth'],
+    hides: ['hot-loop', 'retry-storm', 'create-storm', 'runaway-growth', 'replacement-loop'],
   },
 };

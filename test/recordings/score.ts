@@ -1,3 +1,4 @@
+import { globMatcher } from '../../src/base/glob.js';
 import { describeObject } from '../../src/kubernetes/identity.js';
 import type { Label } from './labels.js';
 import type { Policy } from './policies.js';
@@ -9,16 +10,19 @@ function mistakes(incident, label: Label, hasBodies: boolean): string[] {
   const { kind, cause, confidence, status, actors, fields } = incident;
   const managers = actors.map(({ manager }) => manager);
   const owners = actors.flatMap(({ owner }) => (owner ? `${owner.tool}/${owner.name}` : []));
+  const { mayName = [] } = label;
   const paths = fields.map(({ path }) => path);
   const checks = hasBodies
     ? {
         [`kind ${kind}`]: label.kinds.includes(kind),
         [`cause ${cause}`]: label.cause === undefined || cause === label.cause,
-        [`parties ${sorted(managers)}`]: sorted(managers) === sorted(label.managers),
+        [`parties ${sorted(managers)}`]:
+          sorted([...managers, ...mayName]) === sorted([...label.managers, ...mayName]) &&
+          label.managers.every((manager) => managers.includes(manager)),
         [`owners ${sorted(owners)}`]: !label.owners || sorted(owners) === sorted(label.owners),
         [`fields ${paths}`]:
           !label.field || paths.some((path) => ['.', '['].some((next) => `${path}.`.startsWith(label.field + next))),
-        [`status ${status}`]: status === (label.ended ? 'resolved' : 'open'),
+        [`status ${status}`]: label.eitherStatus || status === (label.ended ? 'resolved' : 'open'),
         'a name is missing': (label.mentions ?? []).every((text) => JSON.stringify(incident).includes(text)),
       }
     : {
@@ -33,7 +37,11 @@ export const nameOf = (object) => describeObject({ ...object, cluster: '' });
 /** How many fights the policy lets one decide, and every way in which the incidents are wrong. */
 export function score(incidents, labels: Label[], { showsBodies, hides }: Policy) {
   const alarms = incidents.filter(({ severity }) => severity !== 'info');
-  const on = ({ object }: Label) => alarms.filter((incident) => nameOf(incident.object) === nameOf(object));
+  const on = ({ object, orOn = [] }: Label) =>
+    alarms.filter(
+      ({ object: found }) =>
+        nameOf(found) === nameOf(object) || orOn.some((glob) => globMatcher(glob)(nameOf(found).replace(' ', '/'))),
+    );
   const isDecidable = (label: Label) => (showsBodies(label) || !label.needsBodies) && !hides.includes(label.kinds?.[0]);
   const fights = labels.filter((label) => label.verdict === 'incident' && isDecidable(label));
   const wrong = fights.flatMap((label) => {

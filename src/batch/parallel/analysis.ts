@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { sum } from '../../base/numbers.js';
 import type { DetectionSettings } from '../../detect/settings.js';
 import { addTraffic, emptyTraffic, summarise } from '../../detect/traffic.js';
+import { createEngine } from '../../diagnose/engine.js';
 import { HEAD_BYTES } from '../../ingest/formats/decoder.js';
 import { addCounts, type IntakeCounts, type IntakeOptions } from '../../ingest/intake.js';
 import { parseJson } from '../../kubernetes/json.js';
@@ -108,12 +109,16 @@ export class ParallelAnalysis {
     );
     if (!results) return undefined;
 
+    // An actor spans partitions, so one more engine judges the sum of their tallies.
+    const actors = createEngine(settings);
+    for (const minute of results.flatMap(({ minutes }) => minutes)) actors.addMinute(minute);
+    for (const [cluster, time] of clocks) actors.catchUp(cluster, time);
     const traffic = emptyTraffic();
-    for (const result of results) addTraffic(traffic, result.traffic);
+    for (const result of [...results, actors]) addTraffic(traffic, result.traffic);
     return {
       counts: [...scans, ...results].map((result) => result.counts).reduce(addCounts, counts),
       stats: summarise(traffic, [...clocks.keys()]),
-      incidents: results.flatMap(({ incidents }) => incidents),
+      incidents: [...results, actors.takeUpdates()].flatMap(({ incidents }) => incidents),
     };
   }
 

@@ -1,3 +1,4 @@
+import { type ActorMinute, ActorMinutes } from '../../detect/actor-minutes.js';
 import type { Engine } from '../../detect/engine.js';
 import type { DetectionSettings } from '../../detect/settings.js';
 import { addTraffic, emptyTraffic, type Traffic } from '../../detect/traffic.js';
@@ -26,6 +27,7 @@ export interface DetectResult {
   counts: IntakeCounts;
   traffic: Traffic;
   incidents: Incident[];
+  minutes: ActorMinute[];
 }
 
 /**
@@ -37,18 +39,22 @@ export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | 
   const lines = WriteReader.open(intake.cluster, job.intake.hashKey);
   if (!lines) return undefined;
   const reader = new ReadBack(job.files, intake, lines);
-  const result: DetectResult = { counts: intake.counts, traffic: emptyTraffic(), incidents: [] };
+  const result: DetectResult = { counts: intake.counts, traffic: emptyTraffic(), incidents: [], minutes: [] };
+  const minutes = new ActorMinutes();
   for (const task of tasks) {
     const { partition, decoded } = job.partitions[task] as DetectJob['partitions'][number];
-    const feed = new Feed(createEngine(job.settings), decoded);
+    const engine = createEngine(job.settings);
+    const tallies = engine.leaveActors();
+    const feed = new Feed(engine, decoded);
     const writes = new WritesInOrder(job.indexes, partition);
     if (!feedAll(feed, reader, writes, partition)) return undefined;
-    const engine = feed.end();
+    feed.end();
     for (const [cluster, time] of job.clocks) engine.catchUp(cluster, time);
     for (const incident of engine.takeUpdates().incidents) result.incidents.push(incident);
     addTraffic(result.traffic, engine.traffic);
+    for (const minute of tallies.all()) minutes.add(minute);
   }
-  return result;
+  return { ...result, minutes: minutes.all() };
 }
 
 function feedAll(feed: Feed, reader: ReadBack, writes: WritesInOrder, partition: number): boolean {
@@ -83,10 +89,9 @@ class Feed {
     this.#simultaneous.push(write);
   }
 
-  end(): Engine {
+  end(): void {
     this.#release(Number.POSITIVE_INFINITY);
     this.engine.flush();
-    return this.engine;
   }
 
   #release(before: number): void {

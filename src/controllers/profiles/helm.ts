@@ -34,5 +34,12 @@ export const helm: ControllerProfile = {
     hook: 'helm.sh/hook',
     hookPerPhase: true,
   },
+  revisions: {
+    stem: /^sh\.helm\.release\.v1\.(.+)\.v(?=\d+$|\*$)/,
+    history: (name, namespace) => ({
+      text: 'See when each revision was made, and how it ended:',
+      code: command('helm history', [name], { '-n': namespace }),
+    }),
+  },
   tool: helmTool,
 };

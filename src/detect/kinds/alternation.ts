@@ -1,25 +1,19 @@
-import { formatDuration, MINUTE, SECOND } from '../../base/time.js';
+import { formatDuration, SECOND } from '../../base/time.js';
 import { nameActor } from '../../controllers/names.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
-import type { Context } from '../context.js';
+import { type Context, keepWriter } from '../context.js';
+import { excusesForTurns } from '../excuses/turns.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
-import { areOneProcess, partiesOf } from '../parties.js';
-import { appended, count, fillsWindow, gaps, latestRun, median, mergeByTime, setBounded, share } from '../series.js';
+import { partiesOf } from '../parties.js';
+import { appended, count, fillsWindow, gaps, latestRun, median, mergeByTime, share } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { STEP_LIST } from '../state/records.js';
 import type { Step, Writer } from '../step.js';
+import { EXTRA_ROUNDS, KEPT, TURNS } from '../thresholds.js';
 import { partiesIn, stepsOf, type Turn, takeoversIn, timesOf, turnsBy } from '../turns.js';
 
 const NAME = 'alternation';
-const STEPS_PER_WRITER = 24;
-const WRITERS = 8;
-// Without bodies there is less to go on, so it takes one round more.
-const EXTRA_ROUNDS = 1;
-const SHORTEST_RUN = 8;
-const STEADY_SHARE = 0.75;
-const PASS_SHARE_OF_ROUND = 0.05;
-const QUICK_ROUND = 5 * MINUTE;
 
 /** Each controller's latest writes, apart for the object and for its status: a status write answers any change. */
 type Lanes = Record<'object' | 'status', Lane>;
@@ -35,18 +29,43 @@ export const alternation: Detector = {
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
     if (step.stored && (step.verb === 'create' || step.verb === 'delete')) forget(object, NAME);
-    if (!step.stored || (step.verb !== 'update' && step.verb !== 'patch')) return undefined;
-    if (step.sight !== 'none' && !object.memory[NAME]) return undefined;
+    if (!isTurn(step)) return undefined;
+    const isFirstWithBodies = step.sight !== 'none' && !object.memory[NAME];
+    // With bodies the turns are only counted, so they matter from the first that no incident explains.
+    const opener = isFirstWithBodies && !context.explainedBy ? rivalBefore(step, object.recent) : undefined;
+    if (isFirstWithBodies && !opener) return undefined;
     const lane = laneFor(
       step,
       remember<Lanes>(object, NAME, () => ({ object: UNUSED, status: UNUSED })),
     );
-    const own = appended(lane.get(step.writer.key), step, STEPS_PER_WRITER);
-    setBounded(lane, step.writer.key, own, WRITERS);
+    if (opener) lane.set(opener.writer.key, [opener]);
+    const own = appended(lane.get(step.writer.key), step, KEPT.stepsPerWriter);
+    keepWriter(context, lane, step.writer.key, own);
     if (lane.size === 1 && areByPod(own, step.writer.pod)) return undefined;
+    if (step.sight !== 'none' && (context.explainedBy ?? step.excusedBy) && !hasBlindStep(lane)) return undefined;
     return judge(turnsAfter(spentUntil(object, NAME), lane), context);
   },
 };
+
+/** Without its body, a no-op would have passed for a turn too. */
+function isTurn({ verb, stored, sight }: Step): boolean {
+  return (verb === 'update' || verb === 'patch') && (stored || sight === 'response');
+}
+
+function rivalBefore({ onStatus, writer }: Step, recent: readonly Step[]): Step | undefined {
+  for (let i = recent.length - 2; i >= 0; i--) {
+    const step = recent[i] as Step;
+    if (step.onStatus !== onStatus || !isTurn(step)) continue;
+    const isOther = step.writer.key !== writer.key || step.writer.pod !== writer.pod;
+    return isOther && !(isControlPlane(step.writer) && isControlPlane(writer) && onStatus) ? step : undefined;
+  }
+  return undefined;
+}
+
+function hasBlindStep(lane: Lane): boolean {
+  for (const steps of lane.values()) if (steps.some(({ sight }) => sight === 'none')) return true;
+  return false;
+}
 
 function laneFor({ onStatus }: Step, lanes: Lanes): Lane {
   const lane = onStatus ? lanes.status : lanes.object;
@@ -65,6 +84,7 @@ function turnsAfter(time: number, lane: Lane): Turn[] {
   let steps: Step[] = [];
   for (const own of lane.values()) steps = mergeByTime(steps, own);
   if ((steps[0] as Step).time <= time) steps = steps.filter((step) => step.time > time);
+  if (hasBlindStep(lane)) steps = steps.filter(({ stored }) => stored);
   const parties = partiesOf(steps);
   const turns: Turn[] = [];
   for (const step of steps) turns.push({ step, party: parties[turns.length] as Writer, time: step.time });
@@ -73,14 +93,18 @@ function turnsAfter(time: number, lane: Lane): Turn[] {
 
 function judge(turns: Turn[], context: Context): Finding | undefined {
   const latest = turns.at(-1)?.party;
-  if (!latest) return undefined;
-  const rivals = partiesIn(turns).filter(
-    (other) =>
-      other !== latest && !isKnownHandOff(latest, other, context) && takeTurns(duel(turns, latest, other), context),
-  );
-  if (rivals.length === 0) return undefined;
+  if (!latest || turns.at(-1)?.step !== context.step) return undefined;
+  const duels = partiesIn(turns)
+    .filter((other) => other !== latest)
+    .map((other) => ({ other, turns: duel(turns, latest, other) }))
+    .filter((one) => takeTurns(one.turns, context))
+    .map(({ other, turns }) => ({ other, excuses: excusesForTurns(turns, context) }));
+  const suspects = duels.filter(({ excuses }) => excuses.length === 0);
+  const [first] = suspects.length > 0 ? suspects : duels;
+  if (!first) return undefined;
+  const rivals = (suspects.length > 0 ? suspects : [first]).map(({ other }) => other);
 
-  const run = latestRun(turnsBy([latest, ...rivals], turns), SHORTEST_RUN);
+  const run = latestRun(turnsBy([latest, ...rivals], turns), TURNS.shortestRun);
   const parties = partiesIn(run);
   if (parties.length < 2) return undefined;
   const recent = context.object.recent.slice();
@@ -92,20 +116,9 @@ function judge(turns: Turn[], context: Context): Finding | undefined {
     steps: stepsOf(run),
     periods: gaps(timesOf(latest, takeoversIn(run))),
     fields: [],
+    excuses: first.excuses,
     details: { notes: () => describe(run, parties, recent) },
   };
-}
-
-function isKnownHandOff(a: Writer, b: Writer, { object }: Context): boolean {
-  const both = [a, b];
-  // Kubernetes writes nodes and pods on a beat of its own, and answers whatever others do to them.
-  if (['nodes', 'pods'].includes(object.id.resource) && both.some(isControlPlane)) return true;
-  return (
-    both.every(isControlPlane) ||
-    both.every(({ mode }) => mode === 'scale') ||
-    both.some(({ manager }) => manager === 'kubectl-annotate') ||
-    areOneProcess(both)
-  );
 }
 
 /** The turns of two parties, from where the history of both is complete. */
@@ -118,27 +131,31 @@ function duel(turns: Turn[], a: Writer, b: Writer): Turn[] {
 function takeTurns(turns: Turn[], { settings }: Context): boolean {
   const latest = turns.at(-1) as Turn;
   const takeovers = takeoversIn(turns).slice(1);
-  if (takeovers.at(-1) !== latest || turns.every(({ step }) => step.sight !== 'none')) return false;
+  if (takeovers.at(-1) !== latest) return false;
   const rounds = timesOf(latest.party, takeovers);
-  if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS)) return false;
+  if (!fillsWindow(rounds, settings.thresholds.rounds, EXTRA_ROUNDS.withoutBodies)) return false;
   if (!keepsTime(rounds)) return false;
-  return takeovers.length >= STEADY_SHARE * countPasses(turns, median(gaps(rounds))) || isAnswered(turns, latest.party);
+  return (
+    takeovers.length >= TURNS.steadyShare * countPasses(turns, median(gaps(rounds))) || isAnswered(turns, latest.party)
+  );
 }
 
 /** The turns after the first. One pass of a controller may take several writes, such as a clean-up and an apply. */
 function countPasses(turns: readonly Turn[], period: number): number {
   return count(turns, ({ party, time }, i) => {
     const previous = turns[i - 1];
-    return previous !== undefined && (previous.party !== party || time - previous.time > period * PASS_SHARE_OF_ROUND);
+    return (
+      previous !== undefined && (previous.party !== party || time - previous.time > period * TURNS.passShareOfRound)
+    );
   });
 }
 
 /** Releases, each answered by a controller, come at odd times. A slow fight keeps an interval, or backs off. */
 function keepsTime(rounds: readonly number[]): boolean {
   const periods = gaps(rounds);
-  if (median(periods) <= QUICK_ROUND) return true;
+  if (median(periods) <= TURNS.quickRound) return true;
   const ratios = periods.slice(1).map((period, i) => period / (periods[i] as number));
-  return share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= STEADY_SHARE;
+  return share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= TURNS.steadyShare;
 }
 
 /** How long `party` took to write after each write of another. */
@@ -156,7 +173,7 @@ function delaysOf(turns: Turn[], party: Writer): number[] {
 /** A party that also writes for other reasons gives itself away by following the other far sooner than chance would. */
 function isAnswered(turns: Turn[], party: Writer): boolean {
   const ownGap = median(gaps(timesOf(party, turns)));
-  return share(delaysOf(turns, party), (delay) => delay <= Math.min(ownGap / 10, 5 * SECOND)) >= STEADY_SHARE;
+  return share(delaysOf(turns, party), (delay) => delay <= Math.min(ownGap / 10, 5 * SECOND)) >= TURNS.steadyShare;
 }
 
 function describe(run: Turn[], parties: Writer[], recent: readonly Step[]): string[] {
@@ -174,7 +191,7 @@ function describe(run: Turn[], parties: Writer[], recent: readonly Step[]): stri
   for (const party of parties) {
     const own = recent.filter(({ writer }) => writer.key === party.key);
     const afterDryRuns = own.filter((_, i) => i > 0 && own[i - 1]?.outcome === 'dry-run');
-    if (afterDryRuns.length >= 3 && share(afterDryRuns, ({ stored }) => stored) >= STEADY_SHARE) {
+    if (afterDryRuns.length >= 3 && share(afterDryRuns, ({ stored }) => stored) >= TURNS.steadyShare) {
       notes.push(`Each dry run by ${nameActor(party)} is followed by a real apply, so it finds drift every time.`);
     }
   }

@@ -1,13 +1,15 @@
-import { isControlPlane } from '../../kubernetes/actor.js';
+import { isControlPlane, isUnlogged } from '../../kubernetes/actor.js';
 import type { FieldPath } from '../../kubernetes/path.js';
 import type { Context } from '../context.js';
+import type { ExcuseName } from '../excuses/table.js';
 import type { Move } from '../move.js';
 import { areOneProcess, partiesOf } from '../parties.js';
 import { latestRun } from '../series.js';
 import type { Writer } from '../step.js';
+import { CONTESTS } from '../thresholds.js';
 import { partiesIn, stepsOf, type Turn, takeoversIn, timesOf, turnsBy } from '../turns.js';
-import { isFlapping } from './flapping.js';
-import { isPingPong } from './ping-pong.js';
+import { judgeFlapping } from './flapping.js';
+import { judgePingPong } from './ping-pong.js';
 
 /** A move with its place in the field's history. */
 export interface FieldTurn extends Turn, Move {
@@ -23,12 +25,8 @@ export interface Contest {
   parties: Writer[];
   moves: Move[];
   periods: number[];
+  excuses: ExcuseName[];
 }
-
-const FEWEST_MOVES = 4;
-const SHORTEST_RUN = 6;
-// Somebody who touched the field a few times during a long fight is a bystander.
-const SMALLEST_SHARE_OF_BUSIEST = 0.2;
 
 function toTurns(moves: readonly Move[]): FieldTurn[] {
   const parties = partiesOf(stepsOf(moves));
@@ -48,52 +46,58 @@ function toTurns(moves: readonly Move[]): FieldTurn[] {
 
 /** Judges a field after its latest move. */
 export function judgeField(path: FieldPath, moves: readonly Move[], context: Context): Contest | undefined {
-  if (moves.length < FEWEST_MOVES || !mayBeContested(moves)) return undefined;
+  if (moves.length < CONTESTS.fewestMoves || !mayBeContested(moves)) return undefined;
   const turns = toTurns(moves);
   const contest = judgeRivals(path, turns, context) ?? judgeLoneWriter(path, turns, context);
-  if (!contest || contest.parties.every(isControlPlane)) return undefined;
+  if (!contest) return undefined;
+  const { parties, periods, excuses } = contest;
+  if (parties.every(isControlPlane)) excuses.unshift('control-plane');
+  // What looks like one unlogged writer may be an autoscaler, or any number of writers.
+  else if (parties.every((party) => isUnlogged(party) || isControlPlane(party))) excuses.push('unseen');
   const run: Move[] = [];
   for (const { move } of contest.run) run.push(move);
-  return { path, parties: contest.parties, periods: contest.periods, moves: run };
+  return { path, parties, periods, moves: run, excuses };
 }
 
 interface Verdict {
   parties: Writer[];
   run: FieldTurn[];
   periods: number[];
+  excuses: ExcuseName[];
 }
 
 function judgeRivals(path: FieldPath, turns: readonly FieldTurn[], context: Context): Verdict | undefined {
   const latest = turns.at(-1) as FieldTurn;
   if (latest.party === latest.previous?.party) return undefined;
-  const takeovers = latestRun(takeoversIn(turns), SHORTEST_RUN);
+  const takeovers = latestRun(takeoversIn(turns), CONTESTS.shortestRun);
   const parties = regularsIn(takeovers);
   if (parties.length < 2 || !parties.includes(latest.party)) return undefined;
 
   // A controller that hands its status from one of its managers to another is still one writer.
-  const isFight = path[0] === 'status' && areOneProcess(parties) ? isFlapping : isPingPong;
+  const judge = path[0] === 'status' && areOneProcess(parties) ? judgeFlapping : judgePingPong;
   const own = turnsBy(parties, turns);
-  if (!isFight(path, own, context)) return undefined;
+  const excuses = judge(path, own, context);
+  if (!excuses) return undefined;
   const start = turns.indexOf(takeovers[0] as FieldTurn);
   const run = start === 0 ? own : turnsBy(parties, turns.slice(start));
-  return { parties, run, periods: periodsOfParties(run) };
+  return { parties, run, periods: periodsOfParties(run), excuses };
 }
 
 /** Parties are weighed by how often they take the field over: an autoscaler may move it many times in between. */
 function regularsIn(takeovers: readonly Turn[]): Writer[] {
   const parties = partiesIn(takeovers);
   const counts = parties.map((party) => timesOf(party, takeovers).length);
-  const fewest = Math.max(2, SMALLEST_SHARE_OF_BUSIEST * Math.max(...counts));
+  const fewest = Math.max(2, CONTESTS.smallestShareOfBusiest * Math.max(...counts));
   return parties.filter((_, i) => (counts[i] as number) >= fewest);
 }
 
 function judgeLoneWriter(path: FieldPath, turns: readonly FieldTurn[], context: Context): Verdict | undefined {
   const parties = [(turns.at(-1) as FieldTurn).party];
-  const recent = latestRun(turns, SHORTEST_RUN);
+  const recent = latestRun(turns, CONTESTS.shortestRun);
   const run = turnsBy(parties, recent);
-  const isAlone = recent.length - run.length <= Math.max(1, SMALLEST_SHARE_OF_BUSIEST * run.length);
-  if (!isAlone || !isFlapping(path, turnsBy(parties, turns), context)) return undefined;
-  return { parties, run, periods: periodsOfValues(run) };
+  const isAlone = recent.length - run.length <= Math.max(1, CONTESTS.smallestShareOfBusiest * run.length);
+  const excuses = isAlone ? judgeFlapping(path, turnsBy(parties, turns), context) : undefined;
+  return excuses && { parties, run, periods: periodsOfValues(run), excuses };
 }
 
 /** Rules out, cheaply, a field that one writer only ever moves forward. */

@@ -1,40 +1,40 @@
 import { byObject } from '../../base/memo.js';
-import { DAY, MINUTE } from '../../base/time.js';
+import { DAY } from '../../base/time.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { resourceName } from '../../kubernetes/identity.js';
-import { dig, isObject, type Json, type JsonObject } from '../../kubernetes/json.js';
+import { isObject, type Json, type JsonObject, textAt } from '../../kubernetes/json.js';
 import { type Context, neighbourOf, ownerOf } from '../context.js';
+import { hasSchedule, isFanOut } from '../excuses/families.js';
+import { perMinute } from '../excuses/ledger.js';
+import { thatHold } from '../excuses/table.js';
+import { contentOf, stemIdOf } from '../family.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, recall, remember, spentUntil, type TrackedObject } from '../objects.js';
 import { latestGaps, pushBounded, setBounded } from '../series.js';
 import { asIs, mapOf, record } from '../state/codec.js';
 import { STEP_LIST } from '../state/records.js';
 import { type Step, withoutPod } from '../step.js';
+import { FAMILIES, KEPT, STREAKS } from '../thresholds.js';
 
 const NAME = 'create-storm';
 const CHILD = 'create-storm-child';
-const KINDS_OF_CHILD = 8;
-const CREATES = 200;
-// An operator may create all that it needs in one go. A leak goes on.
-const SHORTEST_STORM = MINUTE;
-const BUSY_TENTHS = 7;
-const FACTOR_FOR_AN_UNSEEN_OWNER = 3;
 
-// Owners whose children follow their work, or the nodes, and not a number in their spec.
-const FAN_OUT =
-  /^(Node|Namespace|Pod|DaemonSet|Service|Workflow|PipelineRun|SparkApplication|ApplicationSet|NodePool|Backup|Restore|ScaledJob|CustomResourceDefinition)$/;
-const AMOUNT = /replicas?(count)?$|^(completions|parallelism|count|size|instances|workers)$|Limit$/i;
+const AMOUNT = /replicas?(count)?$|^(completions|parallelism|count|size|instances|workers)$|(history|backoff)Limit$/i;
 
 interface Brood {
   /** Created minus deleted. */
   alive: number;
   asked: number;
   creates: Step[];
+  /** For a family without an owner: what the latest member holds. */
+  content?: string;
 }
 
-const MEMORY = mapOf(record<Brood>({ alive: 'alive', asked: 'asked', creates: ['creates', STEP_LIST] }));
+const MEMORY = mapOf(
+  record<Brood>({ alive: 'alive', asked: 'asked', content: 'content', creates: ['creates', STEP_LIST] }),
+);
 
-/** Finds an owner whose children pile up beyond anything it asked for. */
+/** Finds a family that piles up beyond anything that was asked for. */
 export const createStorm: Detector = {
   name: NAME,
   memory: { [NAME]: MEMORY, [CHILD]: asIs() },
@@ -42,32 +42,40 @@ export const createStorm: Detector = {
     const { object, step } = context;
     if (step.outcome !== 'changed' || (step.verb !== 'create' && step.verb !== 'delete')) return undefined;
     const reference = object.parents.find(({ uid }) => uid !== undefined);
-    if (!reference || FAN_OUT.test(reference.kind ?? '')) return undefined;
-    // No two definitions are alike, however many a package installs.
-    if (object.id.resource === 'customresourcedefinitions') return undefined;
     // Only the first delete of a child counts.
     if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;
     if (step.verb === 'delete') object.memory[CHILD] = 'deleted';
     else forget(object, CHILD);
 
-    const owner = ownerOf(context) as TrackedObject;
+    const owner = reference ? ownerOf(context) : generatedStemOf(context);
+    if (!owner) return undefined;
     const broods = remember(owner, NAME, () => new Map<string, Brood>());
     const resource = resourceName(object.id);
-    const key = `${reference.uid}\n${resource}`;
+    const key = `${reference?.uid}\n${resource}`;
     const brood = broods.get(key) ?? { alive: 0, asked: 0, creates: [] };
-    setBounded(broods, key, brood, KINDS_OF_CHILD);
+    setBounded(broods, key, brood, KEPT.kindsOfChild);
     if (step.verb === 'delete') {
       brood.alive = Math.max(0, brood.alive - 1);
       if (brood.creates.length > brood.alive) brood.creates.shift();
       return undefined;
     }
     forgetBefore(brood, step.time - DAY, neighbourOf(context, '')?.clearedBy);
+    const content = reference ? undefined : contentOf(object.id.name, object.view.body);
+    // Without an owner to ask, only copies of one another are a surplus.
+    if (content !== brood.content) Object.assign(brood, { alive: 0, creates: [], content });
     brood.alive++;
     brood.asked = Math.max(brood.asked, owner.view.body ? amountAskedBy(owner.view.body) : 0);
-    pushBounded(brood.creates, step, CREATES);
+    pushBounded(brood.creates, step, KEPT.creates);
     return judge(brood, owner, resource, context);
   },
 };
+
+/** Stands for the objects that have no owner, and a name that the server made up from this prefix. */
+function generatedStemOf({ object, step, retention, now }: Context): TrackedObject | undefined {
+  const id = stemIdOf(object.id);
+  if (!id || step.verb === 'delete') return id && retention.visit(id, now);
+  return textAt(object.view.body, 'metadata', 'generateName') ? retention.track(id, now) : undefined;
+}
 
 /** Children older than `time` may have been deleted unseen, and a delete of the collection may have taken all. */
 function forgetBefore(brood: Brood, time: number, cleared: Step | undefined): void {
@@ -95,36 +103,51 @@ function isSteady(creates: readonly Step[]): boolean {
   const tenths: number[] = [];
   for (const { time } of creates) {
     const tenth = Math.min(9, Math.floor((10 * (time - start)) / span));
-    if (!tenths.includes(tenth) && tenths.push(tenth) >= BUSY_TENTHS) return true;
+    if (!tenths.includes(tenth) && tenths.push(tenth) >= FAMILIES.busyTenths) return true;
   }
   return false;
 }
 
-function judge(brood: Brood, owner: TrackedObject, resource: string, { settings, step }: Context): Finding | undefined {
+function judge(brood: Brood, owner: TrackedObject, resource: string, context: Context): Finding | undefined {
+  const { settings, step, object } = context;
   const isSeen = owner.view.body !== undefined;
-  // Kubernetes' own controllers create what they are asked for, which an unseen owner does not tell.
-  if (!isSeen && isControlPlane(step.writer)) return undefined;
-  // A schedule asks for a child each time, and its operator keeps them for as long as it is told to.
-  if (dig(owner.view.body, 'spec', 'schedule') !== undefined && !isControlPlane(step.writer)) return undefined;
-  const allowance = settings.thresholds.stormChildren * (isSeen ? 1 : FACTOR_FOR_AN_UNSEEN_OWNER);
-  if (brood.alive < brood.asked + allowance) return undefined;
+  const isOwnerless = brood.content !== undefined;
+  const allowance = settings.thresholds.stormChildren * (isSeen ? 1 : FAMILIES.factorForAnUnseenOwner);
+  if (brood.alive < allowance) return undefined;
   const since = spentUntil(owner, NAME);
   const creates = brood.creates.filter(({ time, writer }) => time > since && writer.key === step.writer.key);
-  if (creates.length < Math.min(allowance, CREATES) / 2) return undefined;
-  const hasLasted = step.time - (creates[0] as Step).time >= SHORTEST_STORM && isSteady(creates);
-  if (!hasLasted && brood.alive < brood.asked + 10 * allowance) return undefined;
+  if (creates.length < Math.min(allowance, KEPT.creates) / 2) return undefined;
+  const hasLasted = step.time - (creates[0] as Step).time >= FAMILIES.shortestStorm && isSteady(creates);
+  if (!hasLasted && brood.alive < 10 * allowance) return undefined;
+  const excuses = thatHold({
+    'asked-for': brood.alive < brood.asked + allowance * (hasLasted ? 1 : 10),
+    'fan-out': isFanOut(object),
+    // Kubernetes' own controllers create what they are asked for, which an unseen owner does not tell.
+    'control-plane': !isSeen && isControlPlane(step.writer),
+    // A schedule asks for a child each time, and its operator keeps them for as long as it is told to.
+    schedule:
+      (hasSchedule(owner) && !isControlPlane(step.writer)) ||
+      (isOwnerless && perMinute(creates) < STREAKS.lowestPerMinute),
+    'job-runs': isOwnerless && (resource === 'pods' || resource === 'jobs.batch'),
+    // A burst of these may be as fast as the client allows.
+    brief: !hasLasted && (isFanOut(object) || (!isSeen && isControlPlane(step.writer))),
+  });
   return {
     kind: 'create-storm',
     on: owner,
-    proven: isSeen,
+    proven: isSeen || isOwnerless,
     onStatus: false,
     parties: [withoutPod(step.writer)],
     steps: creates,
     periods: latestGaps(creates, 20),
     fields: [],
+    excuses,
     details: {
       children: { resource, count: brood.alive },
-      notes: isSeen ? [] : ['The log has no body of the owner, so it does not show how many children it asks for.'],
+      notes:
+        isSeen || isOwnerless
+          ? []
+          : ['The log has no body of the owner, so it does not show how many children it asks for.'],
     },
   };
 }

@@ -8,25 +8,21 @@ import { previewAgainst } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import type { Mutation, Write } from '../../model/write.js';
 import { type Change, moveOf, tellingOf } from '../change.js';
-import { type Context, isIgnoredField } from '../context.js';
+import { type Context, isIgnoredField, keepWriter } from '../context.js';
+import { isLock } from '../excuses/streaks.js';
 import type { Detector, Finding } from '../finding.js';
 import { type FieldEvidence, isFollower, type Move, toMove } from '../move.js';
 import { recall, remember } from '../objects.js';
-import { count, latestGaps, median, pushBounded, setBounded } from '../series.js';
+import { count, latestGaps, median, pushBounded } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { EVIDENCE, STEP_LIST, STREAK } from '../state/records.js';
 import { laneOf, type Step, withoutPod } from '../step.js';
-import { extendStreak, isSustained, RECENT_WRITES, recentGaps, type Streak } from '../streak.js';
+import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
+import { KEPT, STREAKS } from '../thresholds.js';
 import { requestedBody } from '../view.js';
 import { webhookOver } from './webhook.js';
 
 const NAME = 'hot-loop';
-const WRITERS = 8;
-const FIELDS = 16;
-const MOVES_PER_FIELD = 12;
-// A webhook that undoes a reconciler's write is a fight at any pace, and one may back off to twelve tries an hour.
-const OVERRULED_PER_HOUR = 10;
-const LOCK_RESOURCES = ['configmaps', 'endpoints'];
 
 interface Loop {
   streak?: Streak;
@@ -48,8 +44,9 @@ export const hotLoop: Detector = {
   memory: { [NAME]: MEMORY },
   observe(context: Context): Finding | undefined {
     const { object, step, settings } = context;
-    if (!step.sight || step.verb === 'create' || object.id.resource === 'leases') return undefined;
-    if (isControlPlane(step.writer) && !step.mutated) return undefined;
+    if (!step.sight || step.verb === 'create') return undefined;
+    // These are nearly always healthy, so they are left to the net, which counts them.
+    if (object.id.resource === 'leases' || (isControlPlane(step.writer) && !step.mutated)) return undefined;
     const key = laneOf(step);
     const loops = recall<Loops>(object, NAME);
     const loop: Loop = loops?.get(key) ?? { streak: undefined, fields: NO_FIELDS, overruled: [] };
@@ -57,14 +54,11 @@ export const hotLoop: Detector = {
       loops?.delete(key);
       return undefined;
     }
-    setBounded(loops ?? remember<Loops>(object, NAME, () => new Map()), key, loop, WRITERS);
+    keepWriter(context, loops ?? remember<Loops>(object, NAME, () => new Map()), key, loop);
     loop.streak = extendStreak(loop.streak, step);
 
     if (isSustained(loop.streak, settings.thresholds.hotLoop)) {
-      const periods = recentGaps(loop.streak);
-      return mayBeLock(loop.streak.steps, periods, context)
-        ? undefined
-        : toFinding(loop, loop.streak.steps, periods, context);
+      return toFinding(loop, loop.streak.steps, recentGaps(loop.streak), context);
     }
     if (!isOverruledAgainAndAgain(loop, context)) return undefined;
     return toFinding(loop, loop.overruled, latestGaps(loop.overruled), context);
@@ -74,7 +68,7 @@ export const hotLoop: Detector = {
 /** False if the write made progress, or went back to an earlier value, which is another detector's matter. */
 function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
   const telling = tellingOf(changes);
-  if (telling.length > FIELDS || (telling.length === 0 && step.onStatus)) return false;
+  if (telling.length > KEPT.busyFields || (telling.length === 0 && step.onStatus)) return false;
   for (const change of telling.length > 0 ? telling : changes) {
     if (change.before === undefined || change.after === undefined) return false;
     const move = moveOf(change, step);
@@ -82,28 +76,20 @@ function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
     const isFutile =
       move.likeness === 'timestamp-only' ||
       (!field.moves.some(({ after }) => after === move.after) && isRegenerated(change));
-    if (!isFutile || (!loop.fields.has(change.field) && loop.fields.size >= FIELDS)) return false;
-    pushBounded(field.moves, move, MOVES_PER_FIELD);
+    if (!isFutile || (!loop.fields.has(change.field) && loop.fields.size >= KEPT.busyFields)) return false;
+    pushBounded(field.moves, move, KEPT.movesPerBusyField);
     if (loop.fields.size === 0) loop.fields = new Map();
     loop.fields.set(change.field, field);
   }
   return true;
 }
 
-/** A value replaced by another like it. A number that moves on in a status or in data is progress or a checkpoint. */
+/** A value replaced by another like it. A number that moves on in a status or in data may be progress, which the net tells. */
 function isRegenerated({ path, before, after }: Change): boolean {
   const [old, current] = [canonicalText(before), canonicalText(after)];
   const isCounter = !parseSealed(after) && old.replace(/\d+/g, '0') === current.replace(/\d+/g, '0');
   if (isCounter) return path.includes('metadata');
   return path[0] === 'status' ? old.length === current.length : Math.abs(old.length - current.length) <= old.length / 2;
-}
-
-/** Old clients renew a leader lock in a ConfigMap or Endpoints every two seconds, which only a body would show. */
-function mayBeLock(steps: readonly Step[], periods: number[], { object, step }: Context): boolean {
-  if (step.sight !== 'none' || step.verb !== 'update' || !LOCK_RESOURCES.includes(object.id.resource)) return false;
-  if (/leader|election|\block\b/i.test(`${object.id.name} ${step.writer.userAgent}`)) return true;
-  const period = median(periods);
-  return period > 1700 && period < 2600 && steps.every(({ stored }) => stored);
 }
 
 /** What a write that stored nothing asked for in vain. */
@@ -122,9 +108,9 @@ function isOverruledAgainAndAgain(loop: Loop, context: Context): boolean {
   if (!step.mutated || step.outcome !== 'no-op' || isCommandLine(step.writer)) return false;
   if (!refusedChanges(context).some(({ path, after }) => after !== undefined && webhookOver(write, path))) return false;
   loop.overruled = [...loop.overruled.filter(({ time }) => step.time - time <= HOUR), step].slice(
-    -2 * OVERRULED_PER_HOUR,
+    -2 * STREAKS.overruledPerHour,
   );
-  return loop.overruled.length >= OVERRULED_PER_HOUR;
+  return loop.overruled.length >= STREAKS.overruledPerHour;
 }
 
 function toFinding(loop: Loop, steps: Step[], periods: number[], context: Context): Finding {
@@ -143,6 +129,7 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
     steps,
     periods,
     fields: patched.length > 0 ? patched : candidates,
+    excuses: isLock(steps, moving, context) ? ['leader-lock'] : undefined,
     details: {
       noOps,
       notes: isBlind ? () => describeBlind(latest, periods) : undefined,
@@ -160,7 +147,7 @@ interface Sample {
 }
 
 function sampleOf(steps: readonly Step[]): Sample {
-  const start = Math.max(0, steps.length - RECENT_WRITES);
+  const start = Math.max(0, steps.length - STREAKS.recentWrites);
   const sample = { since: (steps[start] as Step).time, size: steps.length - start, idle: 0, mutated: 0 };
   for (let i = start; i < steps.length; i++) {
     const { stored, mutated } = steps[i] as Step;

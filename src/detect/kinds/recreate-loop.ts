@@ -1,26 +1,22 @@
-import { MINUTE, SECOND } from '../../base/time.js';
-import { hookMarks } from '../../controllers/marks.js';
-import { isCommandLine, isPerson } from '../../controllers/recognise.js';
-import { builtInController, isControlPlane, programOf } from '../../kubernetes/actor.js';
-import { type Context, neighbourOf, ownerOf } from '../context.js';
+import { isCommandLine } from '../../controllers/recognise.js';
+import { type Context, neighbourOf } from '../context.js';
+import { excusesForRecreation } from '../excuses/families.js';
+import { type ExcuseName, thatHold } from '../excuses/table.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember, spentUntil } from '../objects.js';
-import { countBy, fillsWindow, latestGaps, median, pushBounded, startOfRun } from '../series.js';
+import { isSameProgram, regularsIn } from '../parties.js';
+import { fillsWindow, latestGaps, pushBounded, startOfRun } from '../series.js';
 import { listOf, optional, record } from '../state/codec.js';
 import { STEP } from '../state/records.js';
-import { type Step, type Writer, withoutPod } from '../step.js';
+import type { Step } from '../step.js';
+import { EXTRA_ROUNDS, KEPT } from '../thresholds.js';
 
 const NAME = 'recreate-loop';
-const ROUNDS = 24;
-// A controller may replace its own object; it is looping when it does so again and again within seconds.
-const OWN_LOOP = { extraRounds: 7, period: 15 * SECOND };
-
-// Pods are made to be replaced, as when their nodes are drained.
-const EXTRA_ROUNDS_FOR_A_POD = 3;
 
 interface Round {
   deleted: Step;
   created: Step;
+  excuse?: ExcuseName;
 }
 
 interface Lifecycle {
@@ -33,7 +29,10 @@ interface Lifecycle {
 const MEMORY = record<Lifecycle>({
   deleted: ['deleted', optional(STEP)],
   ownerUid: 'ownerUid',
-  rounds: ['rounds', listOf(record<Round>({ deleted: ['deleted', STEP], created: ['created', STEP] }))],
+  rounds: [
+    'rounds',
+    listOf(record<Round>({ deleted: ['deleted', STEP], created: ['created', STEP], excuse: 'excuse' })),
+  ],
 });
 
 /** Finds a name that is deleted and created again and again. */
@@ -53,12 +52,12 @@ export const recreateLoop: Detector = {
     const deleted = recall<Lifecycle>(object, NAME)?.deleted ?? deletedWithCollection(context);
     if (!deleted) return undefined;
     const lifecycle = remember<Lifecycle>(object, NAME, () => ({ rounds: [] }));
-    const round = { deleted, created: step };
+    const excuse = excusesForRecreation(deleted, lifecycle.ownerUid, context).find((name) => context.ledger.isOn(name));
     lifecycle.deleted = undefined;
-    if (isIntended(round, lifecycle, context)) return undefined;
-    pushBounded(lifecycle.rounds, round, ROUNDS);
+    pushBounded(lifecycle.rounds, { deleted, created: step, excuse }, KEPT.rounds);
+    const since = spentUntil(object, NAME);
     return judge(
-      lifecycle.rounds.filter((earlier) => earlier.deleted.time > spentUntil(object, NAME)),
+      lifecycle.rounds.filter((round) => round.deleted.time > since && round.excuse === excuse),
       context,
     );
   },
@@ -71,33 +70,6 @@ function deletedWithCollection(context: Context): Step | undefined {
   return cleared && cleared.time >= lastSeen.time ? cleared : undefined;
 }
 
-function isIntended({ deleted, created }: Round, { ownerUid }: Lifecycle, context: Context): boolean {
-  const { object } = context;
-  if (hookMarks(object.view.body).length > 0) return true;
-  const deleter = deleted.writer;
-  if (isPerson(deleter)) return true;
-  // Kubernetes tidies up after a pipeline's run, and restores its own objects.
-  if (isControlPlane(deleter) && (isCommandLine(created.writer) || isControlPlane(created.writer))) return true;
-  const bornAt =
-    object.recent.findLast((step) => step.verb === 'create' && step.stored && step.time < deleted.time)?.time ?? 0;
-  // A pod is replaced so that it takes up a change of its workload.
-  if (
-    object.id.resource === 'pods' &&
-    ownerOf(context)?.recent.some(({ stored, onStatus, time }) => stored && !onStatus && time > bornAt)
-  )
-    return true;
-  if (builtInController(deleter) !== 'generic-garbage-collector') return false;
-  // The object only went with its owner. One whose owner cannot be found is collected at once.
-  return ownerUid ? ownerUid !== object.parents[0]?.uid : deleted.time - bornAt > MINUTE;
-}
-
-function isSameProgram(a: Writer, b: Writer): boolean {
-  return (
-    a.username === b.username &&
-    (programOf(a.userAgent) === programOf(b.userAgent) || isCommandLine(a) || isCommandLine(b))
-  );
-}
-
 function judge(all: Round[], { settings, step, object }: Context): Finding | undefined {
   const latest = all.at(-1);
   if (!latest) return undefined;
@@ -105,11 +77,12 @@ function judge(all: Round[], { settings, step, object }: Context): Finding | und
   const alike = all.filter(({ deleted, created }) => isSameProgram(deleted.writer, created.writer) === isOwn);
   const creates = alike.map(({ created }) => created);
   const times = creates.map(({ time }) => time);
-  const extraRounds = isOwn ? OWN_LOOP.extraRounds : Number(object.id.resource === 'pods') * EXTRA_ROUNDS_FOR_A_POD;
+  const extraRounds = isOwn
+    ? EXTRA_ROUNDS.ownReplacement
+    : Number(object.id.resource === 'pods') * EXTRA_ROUNDS.replacement;
   if (!fillsWindow(times, settings.thresholds.rounds, extraRounds)) return undefined;
   const rounds = alike.slice(startOfRun(creates, 3));
   const periods = latestGaps(creates, rounds.length);
-  if (isOwn && (isCommandLine(step.writer) || median(periods) > OWN_LOOP.period)) return undefined;
 
   const steps: Step[] = [];
   for (const { deleted, created } of rounds) steps.push(deleted, created);
@@ -122,13 +95,9 @@ function judge(all: Round[], { settings, step, object }: Context): Finding | und
     periods,
     fields: [],
     details: {},
+    excuses: [
+      ...(latest.excuse ? [latest.excuse] : []),
+      ...thatHold({ 'own-replacement': isOwn, 'by-hand': isOwn && isCommandLine(step.writer) }),
+    ],
   };
-}
-
-/** The creator, and then each controller with more than one of the steps, as it last wrote. */
-function regularsIn(steps: readonly Step[], creator: Writer): Writer[] {
-  const counts = countBy(steps, ({ writer }) => writer.key);
-  const regulars = new Map<string, Writer>().set(creator.key, creator);
-  for (const { writer } of steps) if ((counts.get(writer.key) ?? 0) >= 2) regulars.set(writer.key, writer);
-  return Array.from(regulars.values(), withoutPod);
 }

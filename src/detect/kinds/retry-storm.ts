@@ -1,18 +1,16 @@
 import { textAt } from '../../kubernetes/json.js';
 import type { Rejection } from '../../model/write.js';
-import { type Context, neighbourOf } from '../context.js';
+import { type Context, keepWriter, neighbourOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
-import { countBy, pushBounded, setBounded, share } from '../series.js';
+import { countBy, pushBounded, share } from '../series.js';
 import { asIs, listOf, mapOf, optional, record } from '../state/codec.js';
 import { STREAK } from '../state/records.js';
 import { laneOf, withoutPod } from '../step.js';
 import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
+import { KEPT, STREAKS } from '../thresholds.js';
 
 const NAME = 'retry-storm';
-const WRITERS = 8;
-const ATTEMPTS = 40;
-const MOST_SUCCESS = 0.15;
 
 interface Retries {
   streak?: Streak;
@@ -35,24 +33,21 @@ export const retryStorm: Detector = {
     // A controller that cannot update the object often manages to record the failure in its status.
     const known = recall<Lanes>((prefix && neighbourOf(context, prefix)) || object, NAME)?.get(laneOf(step));
     if (write.rejection) return noteRejection(known ?? { streak: undefined, attempts: [] }, write.rejection, context);
-    if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, undefined, ATTEMPTS);
+    if (known && step.outcome !== 'dry-run') pushBounded(known.attempts, undefined, KEPT.attempts);
     return undefined;
   },
 };
 
-function noteRejection(
-  retries: Retries,
-  rejection: Rejection,
-  { object, step, settings }: Context,
-): Finding | undefined {
+function noteRejection(retries: Retries, rejection: Rejection, context: Context): Finding | undefined {
+  const { object, step, settings } = context;
   const lanes = remember<Lanes>(object, NAME, () => new Map());
-  setBounded(lanes, laneOf(step), retries, WRITERS);
+  keepWriter(context, lanes, laneOf(step), retries);
   retries.streak = extendStreak(retries.streak, step);
   if (retries.streak.count === 1) retries.attempts = [];
-  pushBounded(retries.attempts, rejection, ATTEMPTS);
+  pushBounded(retries.attempts, rejection, KEPT.attempts);
   if (!isSustained(retries.streak, settings.thresholds.retryStorm)) return undefined;
   const isUniform = retries.attempts.every((attempt) => attempt?.code === rejection.code);
-  if (!isUniform && share(retries.attempts, (attempt) => !attempt) > MOST_SUCCESS) return undefined;
+  const succeeds = !isUniform && share(retries.attempts, (attempt) => !attempt) > STREAKS.mostSuccess;
   return {
     kind: 'retry-storm',
     // A refusal is certain at any audit level.
@@ -62,6 +57,7 @@ function noteRejection(
     steps: retries.streak.steps,
     periods: recentGaps(retries.streak),
     fields: [],
+    excuses: succeeds ? ['retry-succeeds'] : undefined,
     details: { rejection: isUniform ? rejection : commonest(retries.attempts) },
   };
 }

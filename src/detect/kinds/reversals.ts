@@ -1,7 +1,7 @@
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { formatPath, valueAt } from '../../kubernetes/path.js';
 import { moveOf, tellingOf } from '../change.js';
-import type { Context } from '../context.js';
+import { type Context, countOverflow } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { ABSENT, type Move } from '../move.js';
 import { forget, recall, remember, spentUntil } from '../objects.js';
@@ -10,13 +10,13 @@ import { countBy, share } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { MOVE_LIST } from '../state/records.js';
 import type { Writer } from '../step.js';
+import { KEPT } from '../thresholds.js';
 import { stepsOf } from '../turns.js';
 import { type Contest, judgeField } from './contest.js';
+import { hasManyNames, isRenamedItem, withRenamedItems } from './renamed-items.js';
 import { webhookOver } from './webhook.js';
 
 const NAME = 'reversals';
-const MOVES_PER_FIELD = 48;
-const FIELDS_PER_OBJECT = 64;
 
 interface Trail {
   moves: Move[];
@@ -29,27 +29,37 @@ export const reversals: Detector = {
   name: NAME,
   memory: { [NAME]: mapOf(record<Trail>({ moves: ['moves', MOVE_LIST], reversed: 'reversed' })) },
   observe(context: Context): Finding[] | undefined {
-    const { object, step, changes } = context;
+    const { object, step, changes, ledger } = context;
     if (step.verb === 'create' && step.stored) forget(object, NAME);
     if (changes.length === 0) return undefined;
     // The control plane never fights itself, so most of its changes matter only once somebody else touches the field.
     const startsTrails =
-      !isControlPlane(step.writer) || step.writer.mode === 'scale' || step.writer.mode === 'server-side-apply';
+      !isControlPlane(step.writer) ||
+      step.writer.mode === 'scale' ||
+      step.writer.mode === 'server-side-apply' ||
+      !ledger.isOn('control-plane');
     if (!startsTrails && !recall(object, NAME)) return undefined;
 
     const trails = remember<Trails>(object, NAME, () => new Map());
     const contests: Contest[] = [];
     const telling = tellingOf(changes);
-    for (const change of (telling.length > 0 ? telling : changes).slice(0, FIELDS_PER_OBJECT)) {
-      const trail = trailOf(trails, change.field, startsTrails);
+    const all = withRenamedItems(telling.length > 0 ? telling : changes);
+    if (all.length > KEPT.contestedFields) countOverflow(context, 'fields', all.length - KEPT.contestedFields);
+    for (const change of all.slice(0, KEPT.contestedFields)) {
+      const trail = trailOf(trails, change.field, startsTrails, context);
       if (!trail) continue;
       const move = moveOf(change, step);
       trail.reversed ||= trail.moves.some(({ before }) => before === move.after);
       append(trail.moves, move);
       const contest = judgeField(change.path, movesAfter(spentUntil(object, NAME), trail), context);
-      if (contest) contests.push(contest);
+      if (contest && (!isRenamedItem(change) || hasManyNames(contest.moves))) contests.push(contest);
     }
-    return contests.length > 0 ? byParties(contests).map((fight) => toFinding(fight, context)) : undefined;
+    if (contests.length === 0) return undefined;
+    const excused = contests.filter(
+      ({ excuses, moves }) => excuses.length > 0 && ledger.excuseFor({ excuses, steps: stepsOf(moves) }),
+    );
+    const fights = byParties(contests.filter((contest) => !excused.includes(contest)));
+    return [...fights, ...excused.map((contest) => [contest])].map((fight) => toFinding(fight, context));
   },
 };
 
@@ -57,11 +67,11 @@ function movesAfter(time: number, { moves }: Trail): readonly Move[] {
   return (moves[0] as Move).step.time > time ? moves : moves.filter(({ step }) => step.time > time);
 }
 
-function trailOf(trails: Trails, key: string, create: boolean): Trail | undefined {
+function trailOf(trails: Trails, key: string, create: boolean, context: Context): Trail | undefined {
   const trail = trails.get(key) ?? (create ? { moves: [], reversed: false } : undefined);
   if (!trail) return undefined;
   trails.delete(key);
-  if (trails.size >= FIELDS_PER_OBJECT) trails.delete(leastPromising(trails));
+  if (trails.size >= KEPT.contestedFields && trails.delete(leastPromising(trails))) countOverflow(context, 'fields');
   trails.set(key, trail);
   return trail;
 }
@@ -78,7 +88,7 @@ function leastPromising(trails: Trails): string {
 
 /** An autoscaler's steps between two resets are dropped first, or they would push the resets out. */
 function append(moves: Move[], move: Move): void {
-  if (moves.push(move) <= MOVES_PER_FIELD) return;
+  if (moves.push(move) <= KEPT.movesPerContestedField) return;
   const between = moves.findIndex(
     ({ step: { writer } }, i) =>
       writer.mode === 'scale' && i > 0 && isScalingBy(writer, moves[i - 1]) && isScalingBy(writer, moves[i + 1]),
@@ -129,6 +139,7 @@ function toFinding(fields: Contest[], { write }: Context): Finding {
     parties: lead.parties,
     steps: stepsOf(lead.moves),
     periods: lead.periods,
+    excuses: lead.excuses,
     fields: fields.map(({ path, moves }) => ({ path, moves })),
     details: {
       isDeclared: declared === undefined || declared === null ? undefined : true,

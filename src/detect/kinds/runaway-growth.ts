@@ -6,7 +6,8 @@ import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
 import { preview } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import { withoutTimestamps } from '../../kubernetes/text-shapes.js';
-import type { Context } from '../context.js';
+import { type Context, countOverflow } from '../context.js';
+import { isDerived } from '../excuses/fields.js';
 import type { Detector, Finding } from '../finding.js';
 import { isFollower, type Move } from '../move.js';
 import { forget, recall, remember, spentUntil } from '../objects.js';
@@ -14,15 +15,10 @@ import { countBy, latestGaps, pushBounded, setBounded } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { MOVE_LIST } from '../state/records.js';
 import { withoutPod } from '../step.js';
+import { GROWTH_FACTOR_WITHOUT_REPEATS, KEPT } from '../thresholds.js';
 import { stepsOf } from '../turns.js';
 
 const NAME = 'runaway-growth';
-const FIELDS = 8;
-const MOVES = 100;
-// A status often lists steps or results until its work is done.
-const FACTOR_WITHOUT_REPEATS = { status: 5, other: 3 };
-// These lists follow pods, and grow for as long as a workload scales up.
-const DERIVED_RESOURCES = new Set(['endpoints', 'endpointslices']);
 
 interface Growth {
   moves: Move[];
@@ -48,10 +44,12 @@ export const runawayGrowth: Detector = {
   name: NAME,
   memory: { [NAME]: MEMORY },
   observe(context: Context): Finding | undefined {
-    const { object, step, changes } = context;
+    const { object, step, changes, ledger } = context;
     if (step.verb === 'create' && step.stored) forget(object, NAME);
-    if (changes.length === 0 || DERIVED_RESOURCES.has(object.id.resource)) return undefined;
-    if (!recall(object, NAME) && (isControlPlane(step.writer) || !changes.some(grows))) return undefined;
+    if (changes.length === 0) return undefined;
+    // Kubernetes' own lists grow with every scale-up. The net counts those that are busy.
+    const isRoutine = isControlPlane(step.writer) && ledger.isOn('control-plane');
+    if (!recall(object, NAME) && (isRoutine || !changes.some(grows))) return undefined;
     // A request alone does not tell a patch that adds to a list from one that replaces it.
     if (
       step.sight === 'request' &&
@@ -67,12 +65,12 @@ export const runawayGrowth: Detector = {
       }
       const growths = remember(object, NAME, () => new Map<string, Growth>());
       const growth = growths.get(key) ?? { moves: [], repeats: 0, lastIncrease: 0 };
-      setBounded(growths, key, growth, FIELDS);
+      if (setBounded(growths, key, growth, KEPT.growingFields)) countOverflow(context, 'fields');
       growth.repeats = (resize.isRepeat ?? resize.increase === growth.lastIncrease) ? growth.repeats + 1 : 0;
       growth.lastIncrease = resize.increase;
       const text =
         resize.added === undefined ? resize.size : `${resize.size}, after adding ${preview(resize.added, 100)}`;
-      pushBounded(growth.moves, { step, before: '', after: resize.size, text, likeness: undefined }, MOVES);
+      pushBounded(growth.moves, { step, before: '', after: resize.size, text, likeness: undefined }, KEPT.growths);
       finding ??= judge(resize.path, growth, context);
     }
     return finding;
@@ -137,8 +135,8 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
     settings.thresholds.growthWrites *
     (growth.repeats >= settings.thresholds.growthWrites / 2
       ? 1
-      : FACTOR_WITHOUT_REPEATS[path[0] === 'status' ? 'status' : 'other']);
-  if (moves.length < Math.min(needed, MOVES)) return undefined;
+      : GROWTH_FACTOR_WITHOUT_REPEATS[path[0] === 'status' ? 'status' : 'other']);
+  if (moves.length < Math.min(needed, KEPT.growths)) return undefined;
   // A registry to which many writers each add their own entry is not one program's mistake.
   const counts = countBy(moves, (move) => move.step.writer.key);
   const own = moves.filter((move) => (counts.get(move.step.writer.key) ?? 0) >= moves.length / 4);
@@ -152,6 +150,7 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
     steps,
     periods: latestGaps(steps, 20),
     fields: [{ path, moves: own.slice(-12) }],
+    excuses: isDerived(object.id) ? ['derived-state'] : undefined,
     details: { objectBytes: JSON.stringify(object.view.body).length },
   };
 }

@@ -1,4 +1,5 @@
 import { UsageError } from '../../base/errors.js';
+import { ACTORS } from '../actors.js';
 import { DETECTORS } from '../kinds/index.js';
 import { type Codec, optional, record, Tables } from './codec.js';
 import { fromFormat1 } from './format-1.js';
@@ -7,7 +8,7 @@ import { objectCodec } from './records.js';
 /** Raise it, and convert, for any change that is not an addition. Only changed entries are rewritten, so formats mix. */
 const FORMAT = 2;
 
-const MEMORIES = DETECTORS.flatMap(({ memory = {} }) => Object.entries(memory));
+const MEMORIES = [...DETECTORS, ACTORS].flatMap(({ memory = {} }) => Object.entries(memory));
 export const OBJECT = objectCodec(
   record(Object.fromEntries(MEMORIES.map(([name, codec]) => [name, [name, optional(codec)]]))),
 );

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../kubernetes/json.js';
 import type { EffectTally } from '../../model/effects.js';
 import type { IncidentUpdates } from '../../model/incident.js';
 import type { DepartedManager } from '../../model/situation.js';
+import type { ActorMinute } from '../actor-minutes.js';
 import type { Episode } from '../episode.js';
 import { type Details, notesOf } from '../finding.js';
 import type { FieldEvidence, Move } from '../move.js';
@@ -36,6 +37,7 @@ export const STEP = shared(
   'steps',
   record<Step>({
     ...plain('auditID', 'time', 'verb', 'onStatus', 'outcome', 'sight', 'stored', 'conflict', 'mutated', 'bytes'),
+    ...plain('futile', 'excusedBy', 'weight'),
     writer: ['writer', WRITER],
     aftermath: ['aftermath', optional(EFFECTS)],
   }),
@@ -53,6 +55,8 @@ const DEPARTED = record<DepartedManager>(plain('manager', 'operation', 'index', 
 
 const DETAILS = record<Details>({
   ...plain('isDeclared', 'webhook', 'rejection', 'duplicates', 'noOps', 'objectBytes'),
+  spread: ['spread', optional(record(plain('namespace', 'examples')))],
+  replaced: ['replaced', optional(record(plain('resource', 'count', 'exit')))],
   departed: ['departed', optional(listOf(DEPARTED))],
   children: ['children', optional(record(plain('resource', 'count')))],
   notes: ['notes', NOTES],
@@ -67,7 +71,7 @@ const TALLY = record<Tally>({
 
 const EPISODE = record<Episode>({
   ...plain('id', 'detector', 'kind', 'proven', 'onStatus'),
-  ...plain('firstSeen', 'lastSeen', 'periods', 'gone', 'reported', 'changed'),
+  ...plain('firstSeen', 'lastSeen', 'periods', 'gone', 'reported', 'changed', 'links', 'partners'),
   parties: ['parties', listOf(WRITER)],
   fields: ['fields', EVIDENCE],
   details: ['details', DETAILS],
@@ -92,6 +96,7 @@ export function objectCodec(memory: Codec<TrackedObject['memory']>): Codec<Track
     spentUntil: ['spentUntil', asIs()],
     episodes: ['episodes', listOf(EPISODE)],
     clearedBy: ['clearedBy', optional(STEP)],
+    changedBy: ['changedBy', optional(STEP)],
   });
 }
 
@@ -102,6 +107,8 @@ const EARLIEST: Codec<number> = { ...asIs(), load: (saved) => (saved as number |
 export const TRAFFIC = record<Traffic>({
   ...plain('duplicates', 'storedWrites', 'evicted', 'examined', 'latest', 'bucketLength'),
   ignored: ['ignored', mapOf(asIs())],
+  excused: ['excused', mapOf(asIs())],
+  overflow: ['overflow', mapOf(asIs())],
   withoutBodies: ['withoutBodies', mapOf(asIs())],
   writers: ['writers', mapOf(asIs())],
   earliest: ['earliest', EARLIEST],
@@ -111,6 +118,8 @@ export const TRAFFIC = record<Traffic>({
 export interface SavedEngine {
   traffic: Traffic;
   news: IncidentUpdates;
+  /** The minutes that are not yet over. */
+  minutes: ActorMinute[];
   clusters: Map<string, { clock: number; sweptAt: number; sequence: SavedSequence }>;
 }
 
@@ -119,8 +128,15 @@ const SEQUENCE = record<SavedSequence>({
   latest: 'latest',
 });
 
+export const ACTOR_MINUTE = record<ActorMinute>({
+  ...plain('actor', 'collection', 'pattern', 'minute', 'writes', 'storedWrites', 'bytes', 'period', 'examples', 'path'),
+  step: ['step', STEP],
+  move: ['move', optional(MOVE)],
+});
+
 export const ENGINE = record<SavedEngine>({
   traffic: ['traffic', TRAFFIC],
   news: ['news', record(plain('incidents', 'withdrawn'))],
+  minutes: ['minutes', listOf(ACTOR_MINUTE)],
   clusters: ['clusters', mapOf(record({ clock: 'clock', sweptAt: 'sweptAt', sequence: ['sequence', SEQUENCE] }))],
 });

@@ -8,13 +8,15 @@ import type { KindWording } from '../wording.js';
 const ADVICE = "derive each child's name from its owner, or find the existing children by owner before creating one.";
 
 export const createStorm: KindWording = {
-  what: ({ parties, children }) =>
-    `${subject(parties, 'keep')} creating ${children?.resource ?? 'objects'} for one owner, and they pile up.`,
+  what: ({ parties, children, object }) =>
+    `${subject(parties, 'keep')} creating ${children?.resource ?? 'objects'} ${object.name.endsWith('*') ? 'that are all alike' : 'for one owner'}, and they pile up.`,
   otherwise: () => 'It probably does not recognise those it has already made, or they fail and are replaced.',
   fixes(scene) {
     const party = firstParty(scene);
     const { children, object } = scene;
-    const cure = party.tool.role === 'operator' ? repair(party, ADVICE) : findTrigger(scene);
+    // A name stem is no object that a command could describe.
+    const isRepairable = party.tool.role === 'operator' || object.name.endsWith('*');
+    const cure = isRepairable ? repair(party, ADVICE) : findTrigger(scene);
     const columns =
       'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[0].name,CREATED:.metadata.creationTimestamp';
     const cleanUp = {

@@ -5,9 +5,11 @@ import { createStorm, retryStorm, runawayGrowth } from './excess.js';
 import { drift, willFight } from './forecasts.js';
 import { leftoverFields } from './leftover-fields.js';
 import { recreateLoop } from './recreate-loop.js';
-import { flapping, hotLoop, pingPong } from './rewrites.js';
+import { replacementLoop } from './replacement-loop.js';
+import { churn, flapping, hotLoop, pingPong } from './rewrites.js';
 
 export const KINDS: Record<Kind, KindWording> = {
+  churn,
   'create-storm': createStorm,
   drift,
   'duplicate-resource': duplicateResource,
@@ -16,6 +18,7 @@ export const KINDS: Record<Kind, KindWording> = {
   'leftover-fields': leftoverFields,
   'ping-pong': pingPong,
   'recreate-loop': recreateLoop,
+  'replacement-loop': replacementLoop,
   'retry-storm': retryStorm,
   'runaway-growth': runawayGrowth,
   'will-fight': willFight,

@@ -2,17 +2,22 @@ import { kubectl } from '../../controllers/fixes/code/snippet.js';
 import { repair } from '../../controllers/fixes/operator.js';
 import { allFields, mainField, subject } from '../../controllers/fixes/phrases.js';
 import { appliersIn, partiesIn, type Scene } from '../../controllers/fixes/scene.js';
+import { isUnlogged } from '../../kubernetes/actor.js';
 import type { FixStep } from '../../model/incident.js';
-import { clearDiff, orFindTrigger } from '../remedies/remedies.js';
+import { clearDiff, findTrigger, orFindTrigger } from '../remedies/remedies.js';
 import { settle } from '../remedies/settle.js';
 import type { KindWording } from '../wording.js';
+import { acceptAsMeant } from './accept.js';
 
 /** Shows no value, so it is safe on a Secret. */
-function findField({ object }: Scene): FixStep {
+function findField({ object, fields }: Scene): FixStep {
   // With a range in JSONPath, kubectl's watch ends at the first change.
   const owners = 'go-template={{range .metadata.managedFields}}{{println .manager .fieldsV1}}{{end}}{{println}}';
   return {
-    text: 'Find the field: watch which one changes hands, or comes and goes. If none does, this may be harmless.',
+    text:
+      fields.length > 0
+        ? `Find the unlogged writer: watch which manager takes ${allFields(fields)}.`
+        : 'Find the field: watch which one changes hands, or comes and goes. If none does, this may be harmless.',
     code: kubectl('get', object, { '--watch': true, '--show-managed-fields': true, '-o': owners }),
   };
 }
@@ -30,7 +35,7 @@ export const pingPong: KindWording = {
   },
   fixes(scene) {
     const fixes = settle(scene);
-    if (scene.fields.length > 0) return fixes;
+    if (scene.fields.length > 0 && !scene.parties.some(isUnlogged)) return fixes;
     return fixes.map((fix, i) => (i > 0 ? fix : { ...fix, steps: [findField(scene), ...fix.steps] }));
   },
 };
@@ -63,9 +68,13 @@ export const flapping: KindWording = {
 
 const LOOP_ADVICE = 'skip the write when nothing differs, and do not let its own write trigger the next reconcile.';
 
+function targetOf({ fields, spread }: Scene): string {
+  if (!spread) return mainField(fields, 'the object');
+  return fields.length > 0 ? `${mainField(fields)} on many objects` : 'many objects';
+}
+
 export const hotLoop: KindWording = {
-  what: ({ parties, fields }) =>
-    `${subject(parties, 'keep')} rewriting ${mainField(fields, 'the object')} at a high rate.`,
+  what: (scene) => `${subject(scene.parties, 'keep')} rewriting ${targetOf(scene)} at a high rate.`,
   otherwise: ({ confidence }) =>
     confidence === 'proven'
       ? 'It never settles, as when a controller reacts to its own writes.'
@@ -75,4 +84,20 @@ export const hotLoop: KindWording = {
       ...appliersIn(scene).map(([party, tool]) => clearDiff(party, tool)),
       ...partiesIn(scene, 'operator').map((party) => repair(party, LOOP_ADVICE)),
     ]),
+};
+
+const CHURN_ADVICE =
+  'write only when something that others act on has changed, and publish running figures as metrics.';
+
+export const churn: KindWording = {
+  what: (scene) => `${subject(scene.parties, 'keep')} writing ${targetOf(scene)}, and no known pattern explains it.`,
+  otherwise: ({ confidence }) =>
+    confidence === 'proven'
+      ? 'It may be a loop, or work that does not say when it will end.'
+      : 'It may be a loop or real work: the log does not show what changes.',
+  fixes: (scene) => [
+    findTrigger(scene),
+    ...partiesIn(scene, 'operator').map((party) => repair(party, CHURN_ADVICE)),
+    acceptAsMeant(scene),
+  ],
 };

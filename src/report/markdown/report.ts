@@ -36,13 +36,26 @@ function contents({ bill }: Report, groups: Group[]): string {
   );
 }
 
+/** A report is often passed on, so it names healthy objects only when asked to. */
+function excuses({ stats }: Report, withObjects: boolean): string | false {
+  const rows = Object.entries(stats?.excused ?? {}).map(([name, { reason, writes, objects }]) => [
+    escapeMarkdown(name),
+    formatCount(writes),
+    escapeMarkdown(reason),
+    ...(withObjects ? [objects.map((object) => codeSpan(describeObject(object))).join(', ')] : []),
+  ]);
+  const titles = ['Excuse', 'Writes', 'Reason', ...(withObjects ? ['Busiest objects'] : [])];
+  return rows.length > 0 && section(2, 'What was excused', table(titles, rows));
+}
+
 /** One bug report for each group. Each stands alone, so it can be cut out and pasted. */
-export function renderMarkdown(report: Report): string {
+export function renderMarkdown(report: Report, showExcused = false): string {
   const groups = groupIncidents(report.incidents);
   const { text = '', auditPolicyRule } = report.blindSpots ?? {};
   const document = blocks(
     section(1, 'kubeflap report', scope(report, groups), groups.length > 0 && contents(report, groups)),
     ...groups.map(bugReport),
+    excuses(report, showExcused),
     section(
       2,
       'What the log could not show',

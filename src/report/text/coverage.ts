@@ -1,5 +1,14 @@
-import { formatBytes, formatCount, formatMoney, formatShare, formatTimeRange, plural } from '../../base/numbers.js';
+import {
+  formatBytes,
+  formatCount,
+  formatMoney,
+  formatShare,
+  formatTimeRange,
+  plural,
+  sum,
+} from '../../base/numbers.js';
 import { formatDuration } from '../../base/time.js';
+import { describeObject } from '../../kubernetes/identity.js';
 import type { Bill, BillLine, Report, Stats } from '../../model/report.js';
 import { type Layout, spaced } from './layout.js';
 
@@ -15,7 +24,8 @@ export function readSentence({ events, writes, logBytes, from, to, clusters }: S
 /** The bill, and all that the report leaves out or could not see. */
 export function coverageLines(layout: Layout, { stats, bill, blindSpots, hidden }: Report): string[] {
   if (!stats) return [];
-  const { skipped, ignored, duplicates, evicted } = stats;
+  const { skipped, ignored, excused = {}, overflow = {}, duplicates, evicted } = stats;
+  const excusedWrites = Object.fromEntries(Object.entries(excused).map(([name, { writes }]) => [name, writes]));
   const rule = blindSpots?.auditPolicyRule;
   const advice = 'On a self-managed API server, put this rule first in the audit policy to log them:';
   return spaced([
@@ -24,12 +34,36 @@ export function coverageLines(layout: Layout, { stats, bill, blindSpots, hidden 
     [
       ...skippedRows(layout, skipped),
       ...layout.row('Ignored', breakdown(ignored, 'write')),
+      ...layout.row(
+        'Excused',
+        breakdown(excusedWrites, 'write').map((text) => `${text}. --show-excused says where and why.`),
+      ),
+      ...layout.row('Overflow', breakdown(overflow, 'entry', 'entries')),
       ...layout.row('Repeats', duplicates ? [`${plural(duplicates, 'write')} seen again, counted once`] : []),
       ...layout.row('Evicted', evicted ? [evictionSentence(evicted)] : []),
       ...layout.row('Bodies', [blindSpots?.text ?? bodySentence(stats), rule ? advice : ''].filter(Boolean)),
     ],
     rule ? layout.code(rule) : [],
   ]);
+}
+
+/** Each excuse, with its reason and its busiest objects. */
+export function excusedLines(layout: Layout, { excused = {}, clusters }: Stats): string[] {
+  const { bold, dim } = layout.style;
+  const blocks = Object.entries(excused).map(([name, { reason, writes, objects }]) => {
+    const rest = writes - sum(objects, (object) => object.writes);
+    const line = (count: number, text: string): string[] => layout.wrap(text, `${formatCount(count).padStart(8)}  `);
+    return [
+      ...layout.wrap(`${bold(name)}: ${reason}`),
+      ...objects.flatMap((object) =>
+        line(object.writes, describeObject(object) + (clusters.length > 1 ? ` in cluster ${object.cluster}` : '')),
+      ),
+      ...(rest > 0 ? line(rest, dim('on other objects')) : []),
+    ];
+  });
+  const advice =
+    blocks.length > 0 ? 'To switch one off, name it under disableExcuses in --config.' : 'Nothing was excused.';
+  return [...layout.heading(bold('Excused writes')), ...spaced([...blocks, layout.wrap(dim(advice))])];
 }
 
 export function skippedRows(layout: Layout, skipped: Stats['skipped']): string[] {
@@ -54,11 +88,11 @@ function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill, re
 }
 
 /** `1,502 writes: heartbeats (1,500), events (2)` */
-function breakdown(byName: Record<string, number>, unit: string): string[] {
+function breakdown(byName: Record<string, number>, unit: string, units?: string): string[] {
   const entries = Object.entries(byName).filter(([, count]) => count > 0);
   const total = entries.reduce((sum, [, count]) => sum + count, 0);
   const parts = entries.sort(([, a], [, b]) => b - a).map(([name, count]) => `${name} (${formatCount(count)})`);
-  return total ? [`${plural(total, unit)}: ${parts.join(', ')}`] : [];
+  return total ? [`${plural(total, unit, units)}: ${parts.join(', ')}`] : [];
 }
 
 function evictionSentence(evicted: number): string {

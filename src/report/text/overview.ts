@@ -123,7 +123,7 @@ function kindCell({ kind, confidence }: Incident): string {
 }
 
 function objectCell({ object: { resource, namespace, name } }: Incident): string {
-  return `${resource} ${namespace ? `${namespace}/` : ''}${name}`;
+  return `${resource} ${namespace ? `${namespace}/` : ''}${name || '*'}`;
 }
 
 function suspicionLegend(layout: Layout, incidents: readonly Incident[]): string[] {

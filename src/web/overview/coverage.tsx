@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { formatBytes, formatCount } from '../../base/numbers.js';
+import { describeObject } from '../../kubernetes/identity.js';
 import type { Overview } from '../../report/html/views.js';
 import { Card, Facts } from '../parts/card.js';
 import { CodeBlock } from '../parts/copy.js';
@@ -26,9 +27,11 @@ export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { over
     ['Delivered twice', stats.duplicates],
     ...largestFirst(stats.skipped ?? {}, 'Skipped: '),
     ...largestFirst(stats.ignored, 'Ignored: '),
+    ...largestFirst(stats.overflow ?? {}, 'Beyond a bound: '),
     ['Objects forgotten to bound memory', stats.evicted],
     ['Incidents in other namespaces', hidden],
   ]);
+  const excused = Object.entries(stats.excused ?? {});
   return (
     <div class="stack coverage">
       {stats.bodies.missing > 0 && (
@@ -41,6 +44,19 @@ export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { over
               <CodeBlock language="yaml" text={blindSpots.auditPolicyRule} />
             </details>
           )}
+        </Card>
+      )}
+      {excused.length > 0 && (
+        <Card title="Excused writes">
+          {excused.map(([name, { reason, writes, objects }]) => (
+            <details key={name}>
+              <summary>
+                {name}: {formatCount(writes)}
+              </summary>
+              <p>{reason}</p>
+              <Facts facts={figures(objects.map((object) => [describeObject(object), object.writes]))} />
+            </details>
+          ))}
         </Card>
       )}
       <Card title="What was read">

@@ -1,0 +1,59 @@
+import { MINUTE } from '../../base/time.js';
+import type { Finding } from '../finding.js';
+import type { TrackedObject } from '../objects.js';
+import type { Step } from '../step.js';
+import { countExcused, type Traffic } from '../traffic.js';
+import { EXCUSES, type ExcuseName } from './table.js';
+
+// Fewer writes than this may be one flurry, so their rate is taken over two minutes at least.
+const TELLING_WRITES = 40;
+
+export function perMinute(steps: readonly Step[]): number {
+  let writes = 0;
+  for (let i = 1; i < steps.length; i++) writes += (steps[i] as Step).weight ?? 1;
+  const span = (steps.at(-1) as Step).time - (steps[0] as Step).time;
+  return (writes * MINUTE) / Math.max(span, writes < TELLING_WRITES ? 2 * MINUTE : 1);
+}
+
+/** Decides which excuse covers a finding, and counts each write under one excuse at most. */
+export class Ledger {
+  constructor(
+    private readonly disabled: readonly string[],
+    private readonly traffic: Traffic,
+  ) {}
+
+  isOn(name: ExcuseName): boolean {
+    return !this.disabled.includes(name);
+  }
+
+  /** The first that is switched on and has not lapsed. */
+  excuseFor({ excuses, steps }: Pick<Finding, 'excuses' | 'steps'>): ExcuseName | undefined {
+    return excuses?.find((name) => {
+      const { ceilingPerMinute } = EXCUSES[name];
+      return this.isOn(name) && (ceilingPerMinute === undefined || perMinute(steps) <= ceilingPerMinute);
+    });
+  }
+
+  /** `earlier` is a number of writes whose steps are no longer kept. */
+  count(name: ExcuseName, object: TrackedObject, steps: readonly Step[], earlier = 0): void {
+    let writes = earlier;
+    for (const step of steps) {
+      const former = step.excusedBy;
+      if (former && (former === name || EXCUSES[name].isProvisional || !EXCUSES[former].isProvisional)) continue;
+      if (former) this.#takeBack(object, step);
+      step.excusedBy = name;
+      writes += step.weight ?? 1;
+    }
+    if (writes > 0) countExcused(this.traffic, name, object.key, writes);
+  }
+
+  /** The writes have turned out to be the start of an incident. */
+  takeBack(object: TrackedObject, steps: readonly Step[]): void {
+    for (const step of steps) this.#takeBack(object, step);
+  }
+
+  #takeBack(object: TrackedObject, step: Step): void {
+    if (step.excusedBy) countExcused(this.traffic, step.excusedBy, object.key, -(step.weight ?? 1));
+    step.excusedBy = undefined;
+  }
+}

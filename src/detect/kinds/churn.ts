@@ -1,0 +1,154 @@
+import { MINUTE, SECOND } from '../../base/time.js';
+import { isControlPlane } from '../../kubernetes/actor.js';
+import { isFinished } from '../../kubernetes/finished.js';
+import { tellingOf } from '../change.js';
+import { type Context, countOverflow, keepWriter } from '../context.js';
+import { isParty } from '../episode.js';
+import { perMinute } from '../excuses/ledger.js';
+import { excusesForStreak } from '../excuses/streaks.js';
+import type { ExcuseName } from '../excuses/table.js';
+import type { Detector, Finding } from '../finding.js';
+import { recall, remember } from '../objects.js';
+import { count, setBounded, share } from '../series.js';
+import { mapOf, plain, record } from '../state/codec.js';
+import { MOVE_LIST, STREAK } from '../state/records.js';
+import { laneOf, type Step, withoutPod } from '../step.js';
+import { extendStreak, isSustained, recentGaps, type Streak } from '../streak.js';
+import { KEPT, STREAKS } from '../thresholds.js';
+import { extendTrend, isCountOfWrites, type Trend } from '../trend.js';
+
+const NAME = 'churn';
+
+interface Activity {
+  streak?: Streak;
+  trends: Map<string, Trend>;
+  /** After the previous write, the object did not say that its work was done. */
+  isWorking: boolean;
+  /** A field has been new on every write. It stays so, or the incident would keep changing its kind. */
+  isLoop: boolean;
+}
+type Lanes = Map<string, Activity>;
+
+const TREND = record<Trend>({ ...plain('path', 'kept', 'amounts', 'statesEnd'), moves: ['moves', MOVE_LIST] });
+
+/** The net: one writer's sustained writes to an object, whatever they change, that no other kind explains. */
+export const churn: Detector = {
+  name: NAME,
+  memory: {
+    [NAME]: mapOf(
+      record<Activity>({
+        ...plain('isWorking', 'isLoop'),
+        streak: ['streak', STREAK],
+        trends: ['trends', mapOf(TREND)],
+      }),
+    ),
+  },
+  seesIgnored: true,
+  observe(context: Context): Finding | undefined {
+    const { object, step, ignoredAs } = context;
+    if (!isRewrite(step) || ignoredAs === 'unwanted') return undefined;
+    // Heartbeats are many, and only those that crowd each other can be above their ceiling.
+    if (ignoredAs && context.now - context.previousTime > SECOND) return undefined;
+    const key = ignoredAs ? `${laneOf(step)}\nhabit` : laneOf(step);
+    const lanes = recall<Lanes>(object, NAME);
+    if (isExplainedElsewhere(context)) {
+      lanes?.delete(key);
+      return undefined;
+    }
+    const activity = lanes?.get(key) ?? begin(context);
+    if (!activity) return undefined;
+    keepWriter(context, lanes ?? remember<Lanes>(object, NAME, () => new Map()), key, activity);
+    const before = activity.streak;
+    const hasFinished = activity.isWorking && isFinished(object.view.body);
+    activity.isWorking = !isFinished(object.view.body);
+    const streak = extendStreak(before, step);
+    activity.streak = streak;
+    noteChanges(activity, context);
+
+    // A counter of attempts that ends in success was still a loop.
+    const wasWork =
+      hasFinished && ![...activity.trends.values()].some(isCountOfWrites) && context.ledger.isOn('finished');
+    if (wasWork || (!ignoredAs && streak.count < STREAKS.lowestPerMinute)) lanes?.delete(key);
+    return judge(activity, wasWork ? (before ?? streak) : streak, wasWork, context);
+  },
+};
+
+function isRewrite({ verb, outcome }: Step): boolean {
+  return (verb === 'update' || verb === 'patch') && outcome !== 'rejected';
+}
+
+function isExplainedElsewhere({ explainedBy, object, step }: Context): boolean {
+  if (!explainedBy || explainedBy.detector === NAME) return false;
+  const hasOwn = object.episodes.some((own) => own.detector === NAME && !own.foldedInto && isParty(own, step.writer));
+  return !hasOwn || isParty(explainedBy, step.writer);
+}
+
+/** Most writers never come near the rate, so a streak begins only then, from the object's recent writes. */
+function begin({ object: { recent }, step, ignoredAs, previousTime, now }: Context): Activity | undefined {
+  const since = step.time - MINUTE;
+  if (ignoredAs ? previousTime === now : (recent.at(-STREAKS.lowestPerMinute)?.time ?? 0) < since) return undefined;
+  const lane = laneOf(step);
+  const earlier = ignoredAs
+    ? []
+    : recent.filter((one) => one !== step && one.time >= since && isRewrite(one) && laneOf(one) === lane);
+  if (!ignoredAs && earlier.length + 1 < STREAKS.lowestPerMinute) return undefined;
+  return {
+    streak: earlier.reduce<Streak | undefined>(extendStreak, undefined),
+    trends: new Map(),
+    isWorking: false,
+    isLoop: false,
+  };
+}
+
+function noteChanges({ trends, streak }: Activity, context: Context): void {
+  const { changes, step, ledger } = context;
+  // What Kubernetes itself changes matters only once its excuse is about to lapse.
+  if (isControlPlane(step.writer) && ledger.excuseFor({ excuses: ['control-plane'], steps: streak?.steps ?? [step] }))
+    return;
+  for (const change of tellingOf(changes).slice(0, KEPT.busyFields)) {
+    const trend = trends.get(change.field) ?? { path: change.path, moves: [], amounts: [], statesEnd: false };
+    if (setBounded(trends, change.field, trend, KEPT.busyFields)) countOverflow(context, 'fields');
+    extendTrend(trend, change, step);
+  }
+}
+
+function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Context): Finding | undefined {
+  const { step, settings, ignoredAs } = context;
+  const { steps } = streak;
+  const hasLasted = isSustained(streak, settings.thresholds.churn);
+  // Without bodies this would be a suspected hot loop, so with them it is at least counted.
+  if (!hasLasted && !isSustained(streak, settings.thresholds.hotLoop)) return undefined;
+  if (ignoredAs && (!hasLasted || perMinute(steps) <= STREAKS.habitPerMinute)) return undefined;
+
+  const latest = steps.slice(-STREAKS.recentWrites);
+  const since = (latest[0] as Step).time;
+  const movesOf = ({ moves }: Trend): number => count(moves, (move) => move.step.time >= since);
+  const trends = [...activity.trends.values()].filter(
+    ({ moves }) => (moves.at(-1)?.step.time ?? 0) >= Math.min(since, step.time - 2 * MINUTE),
+  );
+  const moving = trends.filter((trend) => movesOf(trend) > 0).sort((a, b) => movesOf(b) - movesOf(a));
+  const everNew = moving.filter(
+    (trend) =>
+      movesOf(trend) === KEPT.movesPerBusyField &&
+      new Set(trend.moves.map(({ after }) => after)).size === KEPT.movesPerBusyField,
+  );
+  const noOps = share(latest, ({ outcome }) => outcome === 'no-op') >= 0.9;
+  activity.isLoop ||= hasLasted && (noOps || everNew.length > 0);
+
+  const excuses: ExcuseName[] = wasWork ? ['finished'] : excusesForStreak(steps, trends, context);
+  // A large rollout can have Kubernetes write hundreds of times in a minute or two.
+  const isFlurry = isControlPlane(step.writer) && !noOps && step.time - streak.since < 5 * MINUTE;
+  if (!hasLasted || isFlurry) excuses.push('brief');
+  const fields = everNew.length > 0 ? everNew : moving;
+  return {
+    kind: activity.isLoop ? 'hot-loop' : 'churn',
+    proven: step.sight !== 'none',
+    onStatus: step.onStatus,
+    parties: [withoutPod(step.writer)],
+    steps,
+    periods: recentGaps(streak),
+    fields: fields.map(({ path, moves }) => ({ path, moves: moves.slice() })),
+    details: { noOps },
+    excuses,
+  };
+}

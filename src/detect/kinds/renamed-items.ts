@@ -1,0 +1,37 @@
+// A list item that comes back under a new name is a new field each time, so its history is kept under its content.
+import { canonicalText } from '../../kubernetes/json.js';
+import { formatPath } from '../../kubernetes/path.js';
+import { stemOf } from '../../kubernetes/stem.js';
+import { type Change, toChange } from '../change.js';
+import { fingerprint, type Move } from '../move.js';
+
+/** No formatted path has it. */
+const MARK = '\n';
+
+/** Adds a change of its list for each item that came or went. A status lists work, which has new names by nature. */
+export function withRenamedItems(changes: readonly Change[]): readonly Change[] {
+  let byContent: Map<string, Change> | undefined;
+  for (const { path, before, after } of changes) {
+    const item = path.at(-1);
+    if (typeof item !== 'object' || typeof item.value !== 'string' || path[0] === 'status') continue;
+    const list = path.slice(0, -1);
+    const madeUp = item.value.slice(stemOf(item.value)?.length ?? 0);
+    const field = formatPath(list) + MARK + fingerprint(canonicalText(before ?? after).replaceAll(madeUp, ''));
+    byContent ??= new Map();
+    const other = byContent.get(field);
+    byContent.set(
+      field,
+      toChange({ path: list, before: before ?? other?.before, after: after ?? other?.after }, field),
+    );
+  }
+  return byContent ? [...changes, ...byContent.values()] : changes;
+}
+
+export function isRenamedItem({ field }: Change): boolean {
+  return field.includes(MARK);
+}
+
+/** An item with a name or two is found under those. */
+export function hasManyNames(moves: readonly Move[]): boolean {
+  return new Set(moves.map(({ after }) => after)).size > 3;
+}

@@ -1,0 +1,114 @@
+import { revisionOf } from '../../controllers/resources.js';
+import { isControlPlane } from '../../kubernetes/actor.js';
+import { type ObjectId, resourceName } from '../../kubernetes/identity.js';
+import { changesOnlyTimes } from '../change.js';
+import type { Context } from '../context.js';
+import { thatHold } from '../excuses/table.js';
+import { stemIdOf } from '../family.js';
+import type { Detector, Finding } from '../finding.js';
+import { recall, remember, spentUntil } from '../objects.js';
+import { fillsWindow, keepsBeat, latestGaps, median, pushBounded, setBounded } from '../series.js';
+import { listOf, mapOf, plain, record } from '../state/codec.js';
+import { STEP } from '../state/records.js';
+import { type Step, withoutPod } from '../step.js';
+import { EXTRA_ROUNDS, FAMILIES, KEPT } from '../thresholds.js';
+
+const NAME = 'revisions';
+const ACCOUNTS = 'revisions-accounts';
+
+/** When an account last changed an object of the namespace, wrote to one in vain, and wrote to one unseen. */
+interface Deeds {
+  changed: number;
+  futile: number;
+  unseen: number;
+}
+type Accounts = Map<string, Deeds>;
+
+interface Run {
+  step: Step;
+  /** What the run before it did. `nothing` if the log shows no write of it to another object. */
+  followed: 'change' | 'futile' | 'nothing';
+}
+
+interface History {
+  runs: Run[];
+  /** Runs that changed nothing. */
+  idle: number;
+}
+
+/** Finds a deploy tool that stores a new revision on every pass, although it changes nothing. */
+export const revisions: Detector = {
+  name: NAME,
+  memory: {
+    [NAME]: record<History>({
+      idle: 'idle',
+      runs: ['runs', listOf(record<Run>({ step: ['step', STEP], followed: 'followed' }))],
+    }),
+    [ACCOUNTS]: mapOf(record<Deeds>(plain('changed', 'futile', 'unseen'))),
+  },
+  observe(context: Context): Finding | undefined {
+    const { object, step } = context;
+    if (!step.sight || step.onStatus || isControlPlane(step.writer)) return undefined;
+    if (revisionOf(object.id)) return step.verb === 'create' ? noteRun(context) : undefined;
+    // Hooks are created on every run, whatever it changes.
+    if (step.verb !== 'create') noteDeed(context);
+    return undefined;
+  },
+};
+
+/** Stands for the namespace, within its own shard. */
+function placeOf({ cluster, namespace }: ObjectId): ObjectId {
+  return { cluster, group: '', resource: '', namespace, name: '' };
+}
+
+function noteDeed({ object, step, changes, retention, now }: Context): void {
+  const place = retention.visit(placeOf(object.id), now);
+  const deeds = place && recall<Accounts>(place, ACCOUNTS)?.get(step.writer.username);
+  if (!deeds) return;
+  if (step.futile || changesOnlyTimes(step, changes)) deeds.futile = step.time;
+  else if (step.outcome === 'changed') deeds.changed = step.time;
+  else deeds.unseen = step.time;
+}
+
+function noteRun({ object, step, settings, retention, now }: Context): Finding | undefined {
+  const accounts = remember<Accounts>(retention.track(placeOf(object.id), now), ACCOUNTS, () => new Map());
+  const deeds = accounts.get(step.writer.username) ?? { changed: step.time, futile: 0, unseen: 0 };
+  setBounded(accounts, step.writer.username, deeds, KEPT.accounts);
+  const on = retention.track(stemIdOf(object.id) as ObjectId, now);
+  const history = remember<History>(on, NAME, () => ({ runs: [], idle: 0 }));
+  const followed = deedSince(history.runs.at(-1)?.step.time ?? 0, deeds);
+  pushBounded(history.runs, { step, followed }, KEPT.rounds);
+  if (followed !== 'change') history.idle++;
+
+  const since = spentUntil(on, NAME);
+  const runs = history.runs.filter(
+    (run) => run.step.time > since && (run.followed === 'change') === (followed === 'change'),
+  );
+  const steps = runs.map((run) => run.step);
+  const times = steps.map(({ time }) => time);
+  if (!fillsWindow(times, settings.thresholds.rounds, EXTRA_ROUNDS.revision)) return undefined;
+  const periods = latestGaps(steps);
+  const period = median(periods);
+  return {
+    kind: 'replacement-loop',
+    on,
+    proven: followed === 'futile',
+    onStatus: false,
+    parties: [withoutPod(step.writer)],
+    steps,
+    periods,
+    fields: [],
+    details: { replaced: { resource: resourceName(object.id), count: history.idle, exit: 'superseded' } },
+    excuses: thatHold({
+      // A pipeline that deploys everything on each commit changes nothing either, but keeps no beat.
+      rollout: followed === 'change' || (period > FAMILIES.quickRevision && !keepsBeat(periods, 1.4, 0.8)),
+      schedule: period > FAMILIES.slowRevision,
+    }),
+  };
+}
+
+function deedSince(time: number, { changed, futile, unseen }: Deeds): Run['followed'] {
+  if (changed > time) return 'change';
+  if (futile > time) return 'futile';
+  return unseen > time ? 'change' : 'nothing';
+}

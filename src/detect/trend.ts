@@ -1,0 +1,77 @@
+// Where the numbers in a busy field are going.
+import { canonicalText, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
+import { valueAt } from '../kubernetes/path.js';
+import { withoutTimestamps } from '../kubernetes/text-shapes.js';
+import { type Change, moveOf } from './change.js';
+import type { FieldEvidence } from './move.js';
+import { gaps, pushBounded, share } from './series.js';
+import type { Step } from './step.js';
+import { KEPT } from './thresholds.js';
+
+export interface Trend extends FieldEvidence {
+  /** The latest values as numbers, for as long as nothing else about them has changed. */
+  amounts: number[];
+  /** The value itself says where the number ends, as `37/400` and `9%` do. */
+  statesEnd: boolean;
+}
+
+const NUMBER = /\d+(?:\.\d+)?/g;
+const QUANTITY = /^-?[\d.]+ ?[A-Za-z/]{0,5}$/;
+const FRACTION = /(?<![\w./:])(\d+(?:\.\d+)?)(?: ?%|[ A-Za-z]{0,4}(?:\/| of | out of ) ?(\d+)(?![\d/]))/;
+const LONGEST_READ = 2000;
+
+const PERCENT_KEY = /percent|progress|pct/i;
+const REMAINING_KEY = /remaining|pending|left|backlog/i;
+const TOTAL_KEY = /total|expected|desired|target|^replicas$|^completions$/i;
+// These move unevenly too, but count writes and not work.
+const VERSION_KEY = /version|generation|revision|retr(y|ies)|attempt/i;
+
+export function extendTrend(trend: Trend, change: Change, step: Step): void {
+  pushBounded(trend.moves, moveOf(change, step), KEPT.movesPerBusyField);
+  const [, done, end = 100] =
+    (typeof change.after === 'string' && FRACTION.exec(change.after.slice(0, LONGEST_READ))) || [];
+  trend.statesEnd = Number(done) <= Number(end);
+  const amount = trend.statesEnd ? Number(done) : amountIn(change);
+  if (amount === undefined) trend.amounts = [];
+  else pushBounded(trend.amounts, amount, KEPT.movesPerBusyField);
+}
+
+/** A number or quantity, or the sum of those in a list whose shape has stayed. */
+function amountIn({ before, after }: Change): number | undefined {
+  if (typeof after === 'number') return after;
+  if (typeof after === 'string')
+    return QUANTITY.test(withoutTimestamps(after)) ? Number.parseFloat(after) || 0 : undefined;
+  if (!Array.isArray(after)) return undefined;
+  const [old, current] = [before, after].map((list) => withoutTimestamps(canonicalText(list))) as [string, string];
+  if (old === current || old.replace(NUMBER, '') !== current.replace(NUMBER, '')) return undefined;
+  return (current.match(NUMBER) ?? []).reduce((sum, number) => sum + Number(number), 0);
+}
+
+function keyOf({ path }: Trend): string {
+  return String(path.at(-1));
+}
+
+export function isProgress(trend: Trend, body: JsonObject | undefined): boolean {
+  const steps = gaps(trend.amounts);
+  const amount = trend.amounts.at(-1) ?? 0;
+  if (share(steps, (step) => step < 0) >= 0.8) return amount >= 0 && REMAINING_KEY.test(keyOf(trend));
+  // One job may follow another, and a text may change while its number stays.
+  if (share(steps, (step) => step >= 0) < 0.8 || !steps.some((step) => step > 0)) return false;
+  if (trend.statesEnd || (PERCENT_KEY.test(keyOf(trend)) && amount <= 100)) return true;
+  const isTotal = ([key, value]: [string, Json | undefined]): boolean =>
+    key !== keyOf(trend) && TOTAL_KEY.test(key) && Number(value) >= amount;
+  const places = [valueAt(body, trend.path.slice(0, -1)), body?.spec];
+  return !isCountOfWrites(trend) && places.some((place) => isObject(place) && Object.entries(place).some(isTotal));
+}
+
+export function isCountOfWrites(trend: Trend): boolean {
+  return VERSION_KEY.test(keyOf(trend));
+}
+
+/** A counter takes the same step each time, or nearly so. */
+export function isMeasurement(trend: Trend): boolean {
+  const steps = gaps(trend.amounts);
+  return (
+    steps.length >= 2 && share(steps, (step) => step === 1) < 0.7 && new Set(steps).size > 1 && !isCountOfWrites(trend)
+  );
+}

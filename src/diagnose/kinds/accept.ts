@@ -1,0 +1,25 @@
+import { yaml } from '../../controllers/fixes/code/snippet.js';
+import { firstParty, type Scene } from '../../controllers/fixes/scene.js';
+import { formatPath } from '../../kubernetes/path.js';
+import type { Fix } from '../../model/incident.js';
+
+/** An ignore rule that is as narrow as the log allows. */
+export function acceptAsMeant(scene: Scene): Fix {
+  const { object, fields, spread } = scene;
+  const namespace = spread?.namespace ?? object.namespace;
+  const rule = {
+    name: `busy-${object.resource}`,
+    group: object.group,
+    resource: object.resource,
+    ...(namespace && { namespace }),
+    ...(!spread && { object: object.name }),
+    username: firstParty(scene).username,
+    ...(fields.length > 0 && { fields: fields.map(formatPath) }),
+  };
+  const step = {
+    text: "Add this rule to the ignore list of kubeflap's configuration:",
+    code: yaml({ ignore: [rule] }),
+    caution: 'A fight that these writes are part of then goes unseen too.',
+  };
+  return { title: 'If it is meant, have kubeflap ignore it', steps: [step] };
+}

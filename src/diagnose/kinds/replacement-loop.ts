@@ -1,0 +1,122 @@
+import { command } from '../../controllers/fixes/code/snippet.js';
+import { repair } from '../../controllers/fixes/operator.js';
+import { namesOf, subject } from '../../controllers/fixes/phrases.js';
+import { firstParty, type NamedParty, type Scene } from '../../controllers/fixes/scene.js';
+import { revisionOf } from '../../controllers/resources.js';
+import type { Fix, FixStep } from '../../model/incident.js';
+import type { KindWording } from '../wording.js';
+
+interface Reading {
+  what: string;
+  why: string;
+  fixes: Fix[];
+}
+
+function readEvents({ object }: Scene, text: string): FixStep {
+  const flags = { '-n': object.namespace, '-A': !object.namespace || undefined, '--sort-by': '.lastTimestamp' };
+  return { text, code: command('kubectl get events', [], flags) };
+}
+
+function isSuperseded({ object, parties }: Scene, creator: NamedParty): Reading {
+  const { revisions, unit = 'the release' } = revisionOf(object) ?? {};
+  const steps = [
+    ...(revisions ? [revisions.history(unit, object.namespace)] : []),
+    {
+      text: `If a script or a schedule runs ${creator.name}, have it upgrade only when the chart or the values have changed.`,
+    },
+    {
+      text: 'If a controller does, read in its log why it upgrades. Pin any value that differs from one render to the next, such as a time or a random text.',
+    },
+  ];
+  return {
+    what: `${subject(parties, 'keep')} storing new revisions of a release that has not changed.`,
+    why: 'Each one runs the hooks again, and pushes a real revision out of the history that a rollback needs.',
+    fixes: [{ title: 'Upgrade only when something has changed', steps }],
+  };
+}
+
+function fails(scene: Scene, creator: NamedParty): Reading {
+  const steps = [
+    {
+      text: 'See why they fail, and on which node:',
+      code: command('kubectl get pods', [], {
+        '-n': scene.object.namespace,
+        '--field-selector': 'status.phase=Failed',
+        '-o': 'wide',
+      }),
+    },
+    readEvents(scene, 'If they are gone already, their events tell:'),
+    {
+      text: 'If the node refuses them (OutOfcpu, NodeAffinity, Evicted), give it room, or let them run elsewhere. Replace a nodeName in the pod template with a node affinity, so that a pod that does not fit waits. If they crash, correct that.',
+      caution: 'A change to the template restarts the pods that do run.',
+    },
+  ];
+  const reporters = scene.parties.slice(1);
+  return {
+    what: `${subject([creator], 'keep')} replacing pods that ${reporters.length > 0 ? `${namesOf(reporters)} marks as failed` : 'fail'}.`,
+    why: 'Nothing about them changes, so each new one fails like the last.',
+    fixes: [{ title: 'Remove the reason why the pods fail', steps }],
+  };
+}
+
+function replacesOwn(scene: Scene, creator: NamedParty, members: string): Reading {
+  const advice =
+    'recognise the child that it has already made, compare only the fields it sets, and keep a child that matches.';
+  const trigger = {
+    title: 'Find what sets it off',
+    steps: [readEvents(scene, 'Read the events, and correct what they name:')],
+  };
+  return {
+    what: `${subject([creator], 'keep')} deleting its own ${members} and creating others under new names.`,
+    why: 'Nothing that the log shows asks for new ones, so it is probably never content with what it made.',
+    fixes: creator.tool.role === 'operator' ? [repair(creator, advice)] : [trigger],
+  };
+}
+
+function isRemoved(scene: Scene, removers: NamedParty[], members: string): Reading {
+  const { object, parties, replaced } = scene;
+  const names = namesOf(removers);
+  const creator = removers.length < parties.length ? firstParty(scene).name : 'their owner';
+  const verb = replaced?.exit === 'evicted' ? 'evicting' : 'deleting';
+  const reason = readEvents(scene, `Find the rule by which ${names} picks them, in its log or in the events:`);
+  const placement = {
+    text: 'Make that rule and the workload agree: give the pod template the affinity, spread constraint or requests that the rule wants, or relax the rule.',
+    caution: 'A change to the template replaces the pods once more.',
+  };
+  const exempt = {
+    text: `In the settings of ${names}, exclude these ${members} and nothing else, by their labels.`,
+    caution: `They then lose whatever ${names} does for them.`,
+  };
+  const labels = {
+    text: 'See their labels:',
+    code: command('kubectl get', [members], { '-n': object.namespace, '--show-labels': true }),
+  };
+  const exemption = { title: `Have ${names} leave them alone`, steps: [labels, exempt] };
+  return {
+    what: `${subject(removers, 'keep')} ${verb} ${members}, and ${creator} keeps replacing them.`,
+    why: 'Their owner has not changed, so each new one is like the last and is removed in its turn.',
+    fixes:
+      members === 'pods'
+        ? [{ title: 'Have new pods start where they may stay', steps: [reason, placement] }, exemption]
+        : [exemption],
+  };
+}
+
+function read(scene: Scene): Reading {
+  const { parties, replaced, confidence } = scene;
+  const creator = firstParty(scene);
+  const members = replaced?.resource ?? 'objects';
+  if (replaced?.exit === 'superseded') return isSuperseded(scene, creator);
+  if (replaced?.exit === 'failed') return fails(scene, creator);
+  if (parties.length > 1) return isRemoved(scene, parties.slice(1), members);
+  // Without bodies, the creates of pods name none.
+  return confidence === 'suspected' && members === 'pods'
+    ? isRemoved(scene, parties, members)
+    : replacesOwn(scene, creator, members);
+}
+
+export const replacementLoop: KindWording = {
+  what: (scene) => read(scene).what,
+  otherwise: (scene) => read(scene).why,
+  fixes: (scene) => read(scene).fixes,
+};
