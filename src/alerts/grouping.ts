@@ -14,9 +14,11 @@ function isCurrent(incident: Incident, now: number): boolean {
   return incident.status === 'open' && (isState(incident) || now < endOf(incident) + STALE_AFTER);
 }
 
-function isCredible({ confidence, firstSeen, lastSeen }: Incident, { timing }: Circumstances): boolean {
+function isCredible({ kind, cause, confidence, firstSeen, lastSeen }: Incident, { timing }: Circumstances): boolean {
   const lasted = Date.parse(lastSeen) - Date.parse(firstSeen);
-  return confidence === 'proven' || lasted >= timing.suspectedAfterSeconds * SECOND;
+  // Busy writing that has no known cause may be work that will end.
+  const isUnexplained = kind === 'churn' || (kind === 'hot-loop' && cause === null);
+  return (confidence === 'proven' && !isUnexplained) || lasted >= timing.suspectedAfterSeconds * SECOND;
 }
 
 function deservesAlert(incident: Incident, circumstances: Circumstances): boolean {

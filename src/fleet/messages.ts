@@ -54,6 +54,8 @@ const PlainTraffic = z.object({
   evicted: Count,
   examined: Count,
   ignored: entries(z.string(), Count),
+  excused: entries(z.string(), Count).optional(),
+  overflow: entries(z.string(), Count).optional(),
   withoutBodies: entries(z.string(), Count),
   writers: entries(z.string(), z.object({ manager: z.string(), username: z.string(), writes: Count, logBytes: Count })),
   /** JSON turns the infinity of an engine without writes into null. */

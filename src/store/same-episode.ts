@@ -3,7 +3,7 @@ import type { Incident, IncidentActor, Kind } from '../model/incident.js';
 import { endOf, isState } from '../model/lifetime.js';
 
 /** More evidence can turn one of these into another. */
-const REWRITES = new Set<Kind>(['ping-pong', 'flapping', 'hot-loop']);
+const REWRITES = new Set<Kind>(['ping-pong', 'flapping', 'hot-loop', 'churn']);
 
 /** Whether two incidents on one object are the same fight with no end in between. */
 export function isSameEpisode(a: Incident, b: Incident): boolean {
