@@ -59,14 +59,35 @@ export class Casebook {
     }
   }
 
-  /** Takes what a detector made of a write to `object`. */
-  file(object: TrackedObject, detector: string, result: Finding | Finding[] | Ending, now: number): void {
+  /**
+   * Takes what a detector made of a write to `object`, and returns the episode that then explains the write. What
+   * one explains already is not counted as excused too.
+   */
+  file(
+    object: TrackedObject,
+    detector: string,
+    result: Finding | Finding[] | Ending,
+    now: number,
+    explainedBy?: Episode,
+  ): Episode | undefined {
+    let explaining = explainedBy;
     if (typeof result === 'string') this.#end(object, detector, result, now);
-    else if (!Array.isArray(result)) this.#record(result.on ?? object, detector, result, now);
-    else for (const finding of result) this.#record(finding.on ?? object, detector, finding, now);
+    else {
+      for (const finding of Array.isArray(result) ? result : [result]) {
+        const episode = this.#record(finding.on ?? object, detector, finding, now, explaining !== undefined);
+        if (episode && !isState(episode)) explaining ??= episode;
+      }
+    }
+    return explaining;
   }
 
-  #record(object: TrackedObject, detector: string, finding: Finding, now: number): void {
+  #record(
+    object: TrackedObject,
+    detector: string,
+    finding: Finding,
+    now: number,
+    isExplained: boolean,
+  ): Episode | undefined {
     this.table.touch(object);
     const episode = object.episodes.find((candidate) => continues(candidate, detector, finding));
     const excuse = this.ledger.excuseFor(finding);
@@ -76,21 +97,23 @@ export class Casebook {
       this.#withdraw(episode);
       this.#remove(object, episode);
     } else if (excuse) {
-      const isInIncident = ({ writer }: Step): boolean =>
-        object.episodes.some((other) => !isState(other) && isOpen(other, now) && isParty(other, writer));
-      if (!isInIncident(finding.steps.at(-1) as Step)) this.ledger.count(excuse, object, finding.steps);
+      if (!isExplained) this.ledger.count(excuse, object, finding.steps);
     } else if (!episode && object.episodes.length >= KEPT.episodes) {
       countOverflow({ traffic: this.traffic }, 'incidents');
     } else if (!episode) {
       this.ledger.takeBack(object, finding.steps);
-      this.#open({ object, episode: openEpisode(object, detector, finding) }, now);
+      const opened = openEpisode(object, detector, finding);
+      this.#open({ object, episode: opened }, now);
+      return opened;
     } else if (episode.foldedInto && !this.#causeOf(episode, now)) {
       // It has outlived its supposed cause, and must now show itself as a problem of its own.
       this.#remove(object, episode);
       forget(object, detector);
     } else {
       extendEpisode(episode, object, finding);
+      return episode;
     }
+    return undefined;
   }
 
   #end(object: TrackedObject, detector: string, ending: Ending, now: number): void {

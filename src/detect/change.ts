@@ -35,3 +35,13 @@ export function mayChangeSpec({ stored, onStatus }: Step, changes: readonly Chan
   if (!stored || onStatus) return false;
   return changes.length === 0 || changes.some(({ path }) => path[0] !== 'metadata' && path[0] !== 'status');
 }
+
+const ATTEMPTS_KEY = /retr(y|ies)|attempt|failures|fail(ure)?count|errorcount/i;
+
+/** Whether the write changed only times, or a count of its own attempts. */
+export function achievesNothing(step: Step, changes: readonly Change[]): boolean {
+  const isAttempt = ({ path, before, after }: Change): boolean =>
+    Number(after) === Number(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
+  if (!changes.some(isAttempt)) return changesOnlyTimes(step, changes);
+  return changes.every((change) => isAttempt(change) || changesOnlyTimes(step, [change]));
+}

@@ -8,7 +8,7 @@ import { type ActorMinute, ActorMinutes, tallyOf } from './actor-minutes.js';
 import { ACTORS, judgeMinute } from './actors.js';
 import type { Describe } from './casebook.js';
 import { Casebook } from './casebook.js';
-import { changesOnlyTimes, mayChangeSpec } from './change.js';
+import { achievesNothing, mayChangeSpec } from './change.js';
 import type { Context } from './context.js';
 import { Ledger } from './excuses/ledger.js';
 import { type IgnoreList, ignoreListOf, type Screening } from './ignore.js';
@@ -241,10 +241,11 @@ export class Engine {
     }
     for (const detector of detectors) {
       const result = detector.observe(context);
-      if (result !== undefined) this.#casebook.file(object, detector.name, result, context.now);
+      if (result !== undefined)
+        context.explainedBy = this.#casebook.file(object, detector.name, result, context.now, context.explainedBy);
     }
     if (ignoredAs) return;
-    step.futile ||= !isControlPlane(step.writer) && changesOnlyTimes(step, changes);
+    step.futile ||= !isControlPlane(step.writer) && achievesNothing(step, changes);
     const tally = tallyOf(context);
     if (tally) this.#minutes.add(tally);
   }

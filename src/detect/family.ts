@@ -14,6 +14,7 @@ import type { Step } from './step.js';
 export interface Departure {
   step: Step;
   exit: Exit;
+  failed?: boolean;
   /** Its creation, or the first trace of it, if that came after an earlier departure. */
   arrival?: Step;
   /** 1 for a replacement, 2 for its replacement, and so on. 0 for any other member. */

@@ -29,7 +29,7 @@ export interface Step {
   bytes: number;
   /** What followed it on this object's dependants, kept in case it turns out to be part of a fight. */
   aftermath?: EffectTally;
-  /** It is known to have stored nothing, or only a time. */
+  /** It is known to have stored nothing, or only a time or a count of attempts. */
   futile?: boolean;
   excusedBy?: ExcuseName;
   /** How many writes it stands for, if it sums up a minute of them. */

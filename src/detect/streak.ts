@@ -16,6 +16,10 @@ export function extendStreak(streak: Streak | undefined, step: Step): Streak {
   const { steps } = streak;
   pushBounded(steps, step, STREAKS.longest);
   streak.count++;
+  // Futile writes may come in bursts, as long as their average keeps the rate.
+  const pause = step.time - (steps.at(-2) as Step).time;
+  const keepsAverage = steps.length * MINUTE >= STREAKS.lowestPerMinute * (step.time - (steps[0] as Step).time);
+  if (step.futile && pause < STREAKS.longestPause && keepsAverage) return streak;
   const lastMinute = step.time - MINUTE;
   if ((steps[Math.max(0, steps.length - STREAKS.lowestPerMinute)] as Step).time >= lastMinute) return streak;
   return streakSince(lastMinute, steps);

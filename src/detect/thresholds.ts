@@ -35,19 +35,27 @@ export const EXTRA_ROUNDS = {
   /** Pods and other children are made to be replaced. */
   replacement: 3,
   ownReplacement: 7,
-  revision: 7,
+  /** Where evicted pods come back to says more than how often. */
+  eviction: 1,
+  revision: 5,
 };
 
 export const STREAKS = {
   lowestPerMinute: 10,
   /** This many writes make a streak sustained, however short it is. */
   longest: 200,
+  longestPause: 5 * MINUTE,
+  /** Evidence for an excuse may fail for this long, as when a noisy number stalls. */
+  grace: MINUTE,
   /** How many of its latest writes describe it. */
   recentWrites: 20,
   /** The fastest that a built-in rule covers: four times the pace of leader election. */
   habitPerMinute: 120,
-  /** A webhook that undoes a reconciler's write is a fight at any pace, and one may back off to twelve tries an hour. */
-  overruledPerHour: 10,
+  /**
+   * A write that a webhook undoes, or that restarts pods for nothing, does harm at any pace. A reconciler may back off
+   * to twelve tries an hour.
+   */
+  harmfulPerHour: 10,
   /** The share of a retry storm's attempts that may succeed. */
   mostSuccess: 0.15,
   /** Two loops that alternate for this many writes wake each other. */

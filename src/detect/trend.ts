@@ -1,4 +1,5 @@
 // Where the numbers in a busy field are going.
+import { sum } from '../base/numbers.js';
 import { canonicalText, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
 import { valueAt } from '../kubernetes/path.js';
 import { withoutTimestamps } from '../kubernetes/text-shapes.js';
@@ -22,7 +23,7 @@ const LONGEST_READ = 2000;
 
 const PERCENT_KEY = /percent|progress|pct/i;
 const REMAINING_KEY = /remaining|pending|left|backlog/i;
-const TOTAL_KEY = /total|expected|desired|target|^replicas$|^completions$/i;
+const TOTAL_KEY = /total|^(expected|desired)|^(target|replicas|completions)$/i;
 // These move unevenly too, but count writes and not work.
 const VERSION_KEY = /version|generation|revision|retr(y|ies)|attempt/i;
 
@@ -54,7 +55,8 @@ function keyOf({ path }: Trend): string {
 export function isProgress(trend: Trend, body: JsonObject | undefined): boolean {
   const steps = gaps(trend.amounts);
   const amount = trend.amounts.at(-1) ?? 0;
-  if (share(steps, (step) => step < 0) >= 0.8) return amount >= 0 && REMAINING_KEY.test(keyOf(trend));
+  // Work may be added while it is being done, so what remains need not fall with every write.
+  if (REMAINING_KEY.test(keyOf(trend))) return amount >= 0 && -sum(steps, Number) > sum(steps, Math.abs) / 2;
   // One job may follow another, and a text may change while its number stays.
   if (share(steps, (step) => step >= 0) < 0.8 || !steps.some((step) => step > 0)) return false;
   if (trend.statesEnd || (PERCENT_KEY.test(keyOf(trend)) && amount <= 100)) return true;

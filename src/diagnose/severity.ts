@@ -28,11 +28,14 @@ export function severityOf(episode: Episode, perDay: Load): Severity {
 }
 
 /** What is only suspected, or has no known shape, may be real work at any rate. */
-function isHeavy({ kind, proven, tally, firstSeen, lastSeen }: Episode, perDay: Load): boolean {
+function isHeavy({ kind, detector, proven, tally, firstSeen, lastSeen }: Episode, perDay: Load): boolean {
   if (!proven || kind === 'churn') return false;
   const writes = writesIn(tally);
   return (
-    (perDay.storedWrites >= CRITICAL.storedWritesPerDay && tally.storedWrites >= CRITICAL.storedWrites) ||
+    // A loop that only the net has found may yet turn out to be work.
+    (detector !== 'churn' &&
+      perDay.storedWrites >= CRITICAL.storedWritesPerDay &&
+      tally.storedWrites >= CRITICAL.storedWrites) ||
     (writes >= CRITICAL.writes && writes >= (CRITICAL.writesPerSecond * (lastSeen - firstSeen)) / SECOND)
   );
 }

@@ -8,6 +8,7 @@ import { analyzeSource } from '../../src/batch/analyze.js';
 import { PARALLEL_LIMITS, ParallelAnalysis } from '../../src/batch/parallel/analysis.js';
 import { DetectionSettings } from '../../src/detect/settings.js';
 import { logFiles } from '../../src/sources/log-files.js';
+import { spread } from '../detect/wider.js';
 import { CLI, runCli, tempDir } from '../support/cli.js';
 import { controller, jsonLines, object, play, START } from '../support/log.js';
 
@@ -168,4 +169,13 @@ describe('the two passes over large files', () => {
       expect(execFileSync('sh', ['-c', script, 'sh', ...command], { encoding: 'utf8' })).toBe(fromFile.stdout);
     }
   });
+});
+
+it("the two passes add up one actor's writes across partitions, as one engine does", async () => {
+  const outcomes = watchOutcomes();
+  const paths = save(tempDir(), [jsonLines(play(spread(30, 20)))]);
+  const { report } = await run(paths, ALWAYS);
+  expect(outcomes()).toEqual([true]);
+  expect(report.incidents).toMatchObject([{ cause: 'no-op', object: { namespace: '', name: '' } }]);
+  expect(report).toEqual((await run(paths, GENERAL)).report);
 });

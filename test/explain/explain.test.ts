@@ -6,6 +6,7 @@ import { explainObject } from '../../src/explain/explain.js';
 import { findObject, parseObjectQuery, queryFor } from '../../src/explain/object-query.js';
 import { Story } from '../../src/explain/story.js';
 import { renderStory } from '../../src/explain/text.js';
+import { WIDER_HEALTHY, WIDER_LOOPS } from '../detect/wider.js';
 import { runCli, tempDir } from '../support/cli.js';
 import { argo, atLevel, builtIn, controller, hpa, jsonLines, kubectl, kubelet, object, play } from '../support/log.js';
 
@@ -205,4 +206,39 @@ test('neither a secret nor a control sequence is printed', async () => {
   expect(render(story)).toContain('.data.password');
   expect(render(story).replaceAll('\n', '')).not.toMatch(/\p{C}/u);
   expect(JSON.stringify(story)).not.toMatch(/aHVudGVyMg|c3dvcmRmaXNo/);
+});
+
+describe('why an object was not reported', () => {
+  const playing = (title) => play([...WIDER_HEALTHY, ...WIDER_LOOPS].find((one) => one.title.startsWith(title)).play);
+
+  test('names the excuse', async () => {
+    const story = Story.parse(await explain('widget/w', playing('an hourly backup')));
+    expect(story.excused).toMatchObject([{ name: 'schedule', object: { name: 'w' } }]);
+    expect(render(story)).toMatch(/Why it was not reported.*\nExcused +\d+ writes as schedule: It follows a schedule/);
+  });
+
+  test('names the rule', async () => {
+    const lease = object('coordination.k8s.io/v1', 'Lease', 'shop/leader');
+    const events = play((log) =>
+      log.every(2, 5, () => log.patch(controller('a'), lease, { spec: { renewTime: log.timestamp() } })),
+    );
+    expect((await explain('lease/leader', events)).ignored).toEqual({ heartbeats: 4 });
+  });
+
+  test('says how far it is from the thresholds', async () => {
+    const events = play((log) =>
+      log.every(60, 4, (i) => log.patch(controller(i % 2 ? 'a' : 'b'), web, { spec: { replicas: i % 2 } })),
+    );
+    expect((await explain('deploy/web', events)).shortfalls).toEqual([
+      'Most returns to an earlier value in 60 min: 1, of .spec.replicas to 0. A ping-pong takes 3 that undo another writer, and flapping 4.',
+      'Most writes in 5 min: 2, by b. Churn takes 50, at a steady 10 a minute or more.',
+    ]);
+  });
+
+  test.each([
+    ['widget/tenant-3/w', 'no-ops that are spread', ''],
+    ['secret/sh.helm.release.v1.api.v3', 'a revision every five', 'sh.helm.release.v1.api.v*'],
+  ])('%s is part of an incident on more than itself', async (query, title, name) => {
+    expect(await explain(query, playing(title))).toMatchObject({ incidents: [{ object: { name } }], shortfalls: [] });
+  });
 });

@@ -73,6 +73,8 @@ export function excusesForDeparture(
     schedule: life > SCHEDULES.slowRound || kind === 'CronJob' || hasSchedule(head),
     'went-with-owner': isCollector(step) && life > MINUTE,
     'derived-state': isDerived(object.id),
+    // The kubelet's delete only finishes one that somebody else began.
+    unseen: exit === 'deleted' && programOf(step.writer.userAgent) === 'kubelet',
     // The scheduler removes a pod only to make room for a more important one.
     demand: programOf(step.writer.userAgent) === 'kube-scheduler',
   });
@@ -92,13 +94,16 @@ export function excusesForReplacement(
   // Kubernetes' controllers make each child from their owner's template, to keep its count.
   const keepsCount = object.parents.length > 0 && (!creator || isControlPlane(creator));
   const isOwn = creator !== undefined && exit !== 'failed' && isSameProgram(creator, step.writer);
+  // Whatever tells them apart, members that all fail are attempts at one thing.
+  const allFail = rounds.every((round) => round.failed === true || round.exit === 'failed');
   const isForced = exit !== 'deleted' && content !== undefined;
   return thatHold({
     'job-runs': share(all, ({ excuse }) => excuse === 'job-runs') >= 0.2,
     drain: isPod && !isOwn && !comesBack && !isChased,
     demand: !keepsCount && !isForced && shareOfCommonest(rounds, ({ size }) => size) < 0.75,
-    'distinct-members': !keepsCount && content !== undefined && shareOfCommonest(rounds, (one) => one.content) < 0.75,
-    'own-replacement': isOwn,
+    'distinct-members':
+      !keepsCount && !allFail && content !== undefined && shareOfCommonest(rounds, (one) => one.content) < 0.75,
+    'own-replacement': isOwn && !allFail,
     unseen: arrival?.sight === 'none' && (!keepsCount || (exit === 'deleted' && isControlPlane(step.writer))),
   });
 }

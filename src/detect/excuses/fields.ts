@@ -96,6 +96,8 @@ export function excusesForRivals({ resource }: ObjectId, path: FieldPath, turns:
     'hand-off': isHandOff(path, turns),
     // Autoscalers that share a range return to old values too, but none insists on one value against the other.
     autoscaling: turns.every(({ step }) => step.writer.mode === 'scale') && !insists(latest.party, turns),
+    // In a spec, each new number is a demand that outbids the last.
+    sequence: path[0] !== 'spec' && !latest.isReversal && !latest.likeness && /^"?\d+"?$/.test(latest.after),
     // A lock that is released between holders is working as meant.
     'leader-lock': resource === 'leases' && turns.some(({ after }) => after === ABSENT || after === '""'),
   });

@@ -3,13 +3,13 @@ import { isAutoscaler } from '../../controllers/recognise.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { formatPath } from '../../kubernetes/path.js';
 import type { Context } from '../context.js';
-import type { FieldEvidence } from '../move.js';
-import { countBy, latestGaps, median, share } from '../series.js';
+import { ABSENT, type FieldEvidence } from '../move.js';
+import { latestGaps, median, share } from '../series.js';
 import type { Step } from '../step.js';
-import { STREAKS } from '../thresholds.js';
+import { KEPT, STREAKS } from '../thresholds.js';
 import { isMeasurement, isProgress, type Trend } from '../trend.js';
 import { isDerived, wordsOf } from './fields.js';
-import { EXCUSES, type ExcuseName, thatHold } from './table.js';
+import { type ExcuseName, thatHold } from './table.js';
 
 const LOCK_WORD = /\b(leader|(leader)?election|lock|lease|renew)\b/;
 
@@ -33,23 +33,24 @@ export function isLock(steps: readonly Step[], fields: readonly FieldEvidence[],
 export function excusesForStreak(steps: readonly Step[], moving: readonly Trend[], context: Context): ExcuseName[] {
   const { object, step } = context;
   const latest = steps.slice(-STREAKS.recentWrites);
-  return [
-    ...thatHold({
-      'control-plane': isControlPlane(step.writer),
-      'derived-state': isDerived(object.id) && share(latest, ({ futile }) => futile === true) < 0.5,
-      'dry-run': share(latest, ({ outcome }) => outcome === 'dry-run') >= 0.9,
-      autoscaling: step.writer.mode === 'scale' || isAutoscaler(step.writer),
-      'leader-lock': isLock(steps, moving, context),
-      progress: moving.some((trend) => isProgress(trend, object.view.body)),
-      measurement: moving.some(isMeasurement),
-    }),
-    ...inherited(latest),
-  ];
+  return thatHold({
+    'control-plane': isControlPlane(step.writer),
+    'derived-state': isDerived(object.id) && share(latest, ({ futile }) => futile === true) < 0.5,
+    'dry-run': share(latest, ({ outcome }) => outcome === 'dry-run') >= 0.9,
+    autoscaling: step.writer.mode === 'scale' || isAutoscaler(step.writer),
+    'leader-lock': isLock(steps, moving, context),
+    progress: moving.some((trend) => isProgress(trend, object.view.body)),
+    measurement: moving.some(isMeasurement),
+    'distinct-entries': areDistinctEntries(moving),
+  });
 }
 
-/** What a known kind was excused by for many of these same writes. Its ceiling now holds for all of them. */
-function inherited(steps: readonly Step[]): ExcuseName[] {
-  return [...countBy(steps, ({ excusedBy }) => excusedBy)].flatMap(([name, writes]) =>
-    name && EXCUSES[name].ceilingPerMinute !== undefined && writes >= steps.length / 4 ? name : [],
-  );
+/** Many fields move, each only a few times, and no write swaps one for another. A time may move along with them. */
+function areDistinctEntries(moving: readonly Trend[]): boolean {
+  const entries = moving.filter(({ moves }) => moves.at(-1)?.likeness !== 'timestamp-only');
+  if (entries.length < KEPT.busyFields / 2 || entries.some(({ moves }) => moves.length > STREAKS.recentWrites / 2))
+    return false;
+  const moves = entries.flatMap((entry) => entry.moves);
+  const removals = moves.filter(({ after }) => after === ABSENT).map(({ step }) => step);
+  return share(moves, ({ before, step }) => before === ABSENT && removals.includes(step)) < 0.25;
 }

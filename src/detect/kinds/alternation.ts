@@ -41,7 +41,7 @@ export const alternation: Detector = {
     if (opener) lane.set(opener.writer.key, [opener]);
     const own = appended(lane.get(step.writer.key), step, KEPT.stepsPerWriter);
     keepWriter(context, lane, step.writer.key, own);
-    if (lane.size === 1 && areByPod(own, step.writer.pod)) return undefined;
+    if (own.length < 3 || (!hasRivalSince(own, lane) && areByPod(own, step.writer.pod))) return undefined;
     if (step.sight !== 'none' && (context.explainedBy ?? step.excusedBy) && !hasBlindStep(lane)) return undefined;
     return judge(turnsAfter(spentUntil(object, NAME), lane), context);
   },
@@ -60,6 +60,13 @@ function rivalBefore({ onStatus, writer }: Step, recent: readonly Step[]): Step 
     return isOther && !(isControlPlane(step.writer) && isControlPlane(writer) && onStatus) ? step : undefined;
   }
   return undefined;
+}
+
+/** Whether another controller has written since the last but one of these. */
+function hasRivalSince(own: readonly Step[], lane: Lane): boolean {
+  const { time } = own.at(-2) as Step;
+  for (const steps of lane.values()) if (steps !== own && (steps.at(-1) as Step).time >= time) return true;
+  return false;
 }
 
 function hasBlindStep(lane: Lane): boolean {

@@ -6,8 +6,9 @@ import { type Context, countOverflow, keepWriter } from '../context.js';
 import { isParty } from '../episode.js';
 import { perMinute } from '../excuses/ledger.js';
 import { excusesForStreak } from '../excuses/streaks.js';
-import type { ExcuseName } from '../excuses/table.js';
+import { EXCUSES, type ExcuseName } from '../excuses/table.js';
 import type { Detector, Finding } from '../finding.js';
+import type { FieldEvidence } from '../move.js';
 import { recall, remember } from '../objects.js';
 import { count, setBounded, share } from '../series.js';
 import { mapOf, plain, record } from '../state/codec.js';
@@ -26,6 +27,9 @@ interface Activity {
   isWorking: boolean;
   /** A field has been new on every write. It stays so, or the incident would keep changing its kind. */
   isLoop: boolean;
+  /** The excuses that last held, its own or another kind's for one of its writes, and when. */
+  excuses: ExcuseName[];
+  excusedAt: number;
 }
 type Lanes = Map<string, Activity>;
 
@@ -37,7 +41,7 @@ export const churn: Detector = {
   memory: {
     [NAME]: mapOf(
       record<Activity>({
-        ...plain('isWorking', 'isLoop'),
+        ...plain('isWorking', 'isLoop', 'excuses', 'excusedAt'),
         streak: ['streak', STREAK],
         trends: ['trends', mapOf(TREND)],
       }),
@@ -97,6 +101,8 @@ function begin({ object: { recent }, step, ignoredAs, previousTime, now }: Conte
     trends: new Map(),
     isWorking: false,
     isLoop: false,
+    excuses: [],
+    excusedAt: 0,
   };
 }
 
@@ -112,9 +118,30 @@ function noteChanges({ trends, streak }: Activity, context: Context): void {
   }
 }
 
+function keepExcuses(activity: Activity, excuses: ExcuseName[], { time }: Step): void {
+  const isFresh = activity.excusedAt === time;
+  if (excuses.length > 0)
+    [activity.excuses, activity.excusedAt] = [
+      isFresh ? [...new Set([...excuses, ...activity.excuses])] : excuses,
+      time,
+    ];
+  else if (time - activity.excusedAt > STREAKS.grace) activity.excuses = [];
+}
+
+/** Where keys come and go, no one of them matters, but the map that holds them. */
+function evidenceOf(fields: readonly Trend[]): FieldEvidence[] {
+  const recurring = fields.filter(({ moves }) => moves.length > 2);
+  if (recurring.length > 0) return recurring.map(({ path, moves }) => ({ path, moves: moves.slice() }));
+  return fields
+    .slice(-1)
+    .map(({ path, moves }) => ({ path: path.slice(0, Math.max(1, path.length - 1)), moves: moves.slice() }));
+}
+
 function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Context): Finding | undefined {
   const { step, settings, ignoredAs } = context;
   const { steps } = streak;
+  // The ceiling of what a known kind was excused by now holds for all of the writer's writes.
+  if (step.excusedBy && EXCUSES[step.excusedBy].ceilingPerMinute) keepExcuses(activity, [step.excusedBy], step);
   const hasLasted = isSustained(streak, settings.thresholds.churn);
   // Without bodies this would be a suspected hot loop, so with them it is at least counted.
   if (!hasLasted && !isSustained(streak, settings.thresholds.hotLoop)) return undefined;
@@ -132,14 +159,14 @@ function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Co
       movesOf(trend) === KEPT.movesPerBusyField &&
       new Set(trend.moves.map(({ after }) => after)).size === KEPT.movesPerBusyField,
   );
-  const noOps = share(latest, ({ outcome }) => outcome === 'no-op') >= 0.9;
+  const noOps = share(latest, ({ futile, stored }) => futile === true && !stored) >= 0.9;
   activity.isLoop ||= hasLasted && (noOps || everNew.length > 0);
 
-  const excuses: ExcuseName[] = wasWork ? ['finished'] : excusesForStreak(steps, trends, context);
+  keepExcuses(activity, excusesForStreak(steps, trends, context), step);
+  const excuses: ExcuseName[] = wasWork ? ['finished'] : activity.excuses.slice();
   // A large rollout can have Kubernetes write hundreds of times in a minute or two.
   const isFlurry = isControlPlane(step.writer) && !noOps && step.time - streak.since < 5 * MINUTE;
   if (!hasLasted || isFlurry) excuses.push('brief');
-  const fields = everNew.length > 0 ? everNew : moving;
   return {
     kind: activity.isLoop ? 'hot-loop' : 'churn',
     proven: step.sight !== 'none',
@@ -147,7 +174,7 @@ function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Co
     parties: [withoutPod(step.writer)],
     steps,
     periods: recentGaps(streak),
-    fields: fields.map(({ path, moves }) => ({ path, moves: moves.slice() })),
+    fields: evidenceOf(everNew.length > 0 ? everNew : moving),
     details: { noOps },
     excuses,
   };

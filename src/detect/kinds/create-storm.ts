@@ -28,10 +28,18 @@ interface Brood {
   creates: Step[];
   /** For a family without an owner: what the latest member holds. */
   content?: string;
+  /** How many of the latest in a row hold the same. */
+  copies?: number;
 }
 
 const MEMORY = mapOf(
-  record<Brood>({ alive: 'alive', asked: 'asked', content: 'content', creates: ['creates', STEP_LIST] }),
+  record<Brood>({
+    alive: 'alive',
+    asked: 'asked',
+    content: 'content',
+    copies: 'copies',
+    creates: ['creates', STEP_LIST],
+  }),
 );
 
 /** Finds a family that piles up beyond anything that was asked for. */
@@ -61,8 +69,8 @@ export const createStorm: Detector = {
     }
     forgetBefore(brood, step.time - DAY, neighbourOf(context, '')?.clearedBy);
     const content = reference ? undefined : contentOf(object.id.name, object.view.body);
-    // Without an owner to ask, only copies of one another are a surplus.
-    if (content !== brood.content) Object.assign(brood, { alive: 0, creates: [], content });
+    brood.copies = content === brood.content ? (brood.copies ?? 0) + 1 : 1;
+    brood.content = content;
     brood.alive++;
     brood.asked = Math.max(brood.asked, owner.view.body ? amountAskedBy(owner.view.body) : 0);
     pushBounded(brood.creates, step, KEPT.creates);
@@ -128,6 +136,8 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, context: Co
     schedule:
       (hasSchedule(owner) && !isControlPlane(step.writer)) ||
       (isOwnerless && perMinute(creates) < STREAKS.lowestPerMinute),
+    // Without an owner to ask, only copies of one another are a surplus.
+    'spread-work': isOwnerless && (brood.copies ?? 0) < allowance,
     'job-runs': isOwnerless && (resource === 'pods' || resource === 'jobs.batch'),
     // A burst of these may be as fast as the client allows.
     brief: !hasLasted && (isFanOut(object) || (!isSeen && isControlPlane(step.writer))),

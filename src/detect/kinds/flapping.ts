@@ -11,7 +11,7 @@ import type { FieldTurn } from './contest.js';
 export function judgeFlapping(
   path: FieldPath,
   turns: readonly FieldTurn[],
-  { settings, object }: Context,
+  { settings, object, ledger }: Context,
 ): ExcuseName[] | undefined {
   const latest = turns.at(-1) as FieldTurn;
   const windows = settings.thresholds.rounds;
@@ -35,7 +35,10 @@ export function judgeFlapping(
   const hasRounds = (extra: number): boolean => fillsWindow(rounds, windows, extra);
   if (!onStatus && appliesTwice(turns)) return hasRounds(0) ? [] : undefined;
   if (!hasRounds(EXTRA_ROUNDS.loneWriter)) return undefined;
-  return excusesForFlap({ object: object.id, path, turns, rounds, hasRounds });
+  const excuses = excusesForFlap({ object: object.id, path, turns, rounds, hasRounds });
+  // A value that follows work is no flap at any rate. Above its ceiling it is churn, once that has lasted.
+  const followsWork = excuses.some((name) => (name === 'reconciling' || name === 'autoscaling') && ledger.isOn(name));
+  return followsWork ? [...excuses, 'brief'] : excuses;
 }
 
 /** One run applies two versions of the object, with no time for any work in between. */

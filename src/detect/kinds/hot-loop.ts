@@ -7,7 +7,7 @@ import { formatPath } from '../../kubernetes/path.js';
 import { previewAgainst } from '../../kubernetes/preview.js';
 import { parseSealed } from '../../kubernetes/sealed.js';
 import type { Mutation, Write } from '../../model/write.js';
-import { type Change, moveOf, tellingOf } from '../change.js';
+import { type Change, changesOnlyTimes, moveOf, tellingOf } from '../change.js';
 import { type Context, isIgnoredField, keepWriter } from '../context.js';
 import { isLock } from '../excuses/streaks.js';
 import type { Detector, Finding } from '../finding.js';
@@ -27,6 +27,7 @@ const NAME = 'hot-loop';
 interface Loop {
   streak?: Streak;
   fields: Map<string, FieldEvidence>;
+  /** The last hour's writes that a webhook undid, or that restarted pods. */
   overruled: Step[];
 }
 type Loops = Map<string, Loop>;
@@ -60,7 +61,7 @@ export const hotLoop: Detector = {
     if (isSustained(loop.streak, settings.thresholds.hotLoop)) {
       return toFinding(loop, loop.streak.steps, recentGaps(loop.streak), context);
     }
-    if (!isOverruledAgainAndAgain(loop, context)) return undefined;
+    if (!harmsAgainAndAgain(loop, context)) return undefined;
     return toFinding(loop, loop.overruled, latestGaps(loop.overruled), context);
   },
 };
@@ -103,14 +104,28 @@ function refusedChanges(context: Context): FieldChange[] {
   );
 }
 
-function isOverruledAgainAndAgain(loop: Loop, context: Context): boolean {
+function isOverruled(context: Context): boolean {
   const { step, write } = context;
-  if (!step.mutated || step.outcome !== 'no-op' || isCommandLine(step.writer)) return false;
-  if (!refusedChanges(context).some(({ path, after }) => after !== undefined && webhookOver(write, path))) return false;
-  loop.overruled = [...loop.overruled.filter(({ time }) => step.time - time <= HOUR), step].slice(
-    -2 * STREAKS.overruledPerHour,
+  if (!step.mutated || step.outcome !== 'no-op') return false;
+  return refusedChanges(context).some(({ path, after }) => after !== undefined && webhookOver(write, path));
+}
+
+/** Any change to a pod template replaces the pods, even one of a time alone. */
+function restartsPods({ object, step, changes }: Context): boolean {
+  return (
+    object.id.group === 'apps' &&
+    changes.some(({ path }) => path[1] === 'template') &&
+    changesOnlyTimes(step, tellingOf(changes))
   );
-  return loop.overruled.length >= STREAKS.overruledPerHour;
+}
+
+function harmsAgainAndAgain(loop: Loop, context: Context): boolean {
+  const { step } = context;
+  if (!(isOverruled(context) || restartsPods(context)) || isCommandLine(step.writer)) return false;
+  loop.overruled = [...loop.overruled.filter(({ time }) => step.time - time <= HOUR), step].slice(
+    -2 * STREAKS.harmfulPerHour,
+  );
+  return loop.overruled.length >= STREAKS.harmfulPerHour;
 }
 
 function toFinding(loop: Loop, steps: Step[], periods: number[], context: Context): Finding {

@@ -31,9 +31,7 @@ function isPingPong(turns: readonly FieldTurn[], { settings, object }: Context):
   // Each side overwrites the other with a value of its own making, such as a new certificate.
   const rounds = roundsOf(turns);
   const isStamp = latest.likeness === 'timestamp-only';
-  const isCounter = !isStamp && /^"?\d+"?$/.test(latest.after);
   return (
-    !isCounter &&
     !turns.some(({ isReversal, party }) => isReversal || isCommandLine(party)) &&
     count(turns, isTakeover) >= 0.8 * turns.length &&
     (!isStamp || median(gaps(rounds)) <= CONTESTS.timestampRound) &&

@@ -1,6 +1,6 @@
 import { revisionOf } from '../../controllers/resources.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
-import { isFinished } from '../../kubernetes/finished.js';
+import { hasFailed, isFinished } from '../../kubernetes/finished.js';
 import { resourceName } from '../../kubernetes/identity.js';
 import { textAt } from '../../kubernetes/json.js';
 import type { Exit } from '../../model/situation.js';
@@ -37,12 +37,13 @@ interface Member {
   node?: string;
   runsOnce?: boolean;
   finished?: boolean;
+  failed?: boolean;
   /** How it left. A later delete only completes that. */
   exit?: Exit;
 }
 
 const DEPARTURE = record<Departure>({
-  ...plain('exit', 'generation', 'node', 'content', 'size', 'excuse'),
+  ...plain('exit', 'failed', 'generation', 'node', 'content', 'size', 'excuse'),
   step: ['step', STEP],
   arrival: ['arrival', optional(STEP)],
 });
@@ -55,7 +56,7 @@ export const replacementLoop: Detector = {
       record<Family>({ ...plain('alive', 'size', 'replaced'), departures: ['departures', listOf(DEPARTURE)] }),
     ),
     [MEMBER]: record<Member>({
-      ...plain('generation', 'content', 'node', 'runsOnce', 'finished', 'exit'),
+      ...plain('generation', 'content', 'node', 'runsOnce', 'finished', 'failed', 'exit'),
       arrival: ['arrival', optional(STEP)],
     }),
   },
@@ -71,6 +72,7 @@ export const replacementLoop: Detector = {
     if (member && !member.exit) {
       member.node ??= nodeOf(context);
       member.finished ||= isFinished(object.view.body);
+      member.failed = hasFailed(object.view.body);
     }
     return finding;
   },
@@ -121,8 +123,8 @@ function depart(exit: Exit, context: Context): Finding | undefined {
   const family = families.get(resource) ?? { departures: [], alive: 0, size: 0, replaced: 0 };
   setBounded(families, resource, family, KEPT.kindsOfChild);
 
-  const { arrival, generation, content, runsOnce, finished, node = nodeOf(context) } = member;
-  const departure: Departure = { step, exit, arrival, generation, node, content, size: family.size };
+  const { arrival, generation, content, runsOnce, finished, failed, node = nodeOf(context) } = member;
+  const departure: Departure = { step, exit, failed, arrival, generation, node, content, size: family.size };
   const isClearedAway = exit === 'deleted' && arrival !== undefined && isSameProgram(arrival.writer, step.writer);
   const hasWorked = finished === true || (runsOnce === true && isClearedAway);
   departure.excuse = excusesForDeparture(departure, hasWorked, head, context).find((name) => ledger.isOn(name));
@@ -137,13 +139,16 @@ function depart(exit: Exit, context: Context): Finding | undefined {
 function judge({ departures, replaced }: Family, head: TrackedObject, context: Context): Finding | undefined {
   const { object, step, settings } = context;
   const latest = departures.at(-1) as Departure;
-  if (!latest.arrival || departures.length <= EXTRA_ROUNDS.replacement) return undefined;
+  if (!latest.arrival || departures.length <= EXTRA_ROUNDS.eviction) return undefined;
+  // What a fight on the owner replaces is counted as its effect.
+  if (latest.excuse && context.explainedBy) return undefined;
   const on = workloadOf(head, context);
   const since = spentUntil(on, NAME);
   const alike = departures.filter(({ arrival, excuse }) => arrival && arrival.time > since && excuse === latest.excuse);
   const exits = alike.map((round) => round.step);
   const times = exits.map(({ time }) => time);
-  if (!fillsWindow(times, settings.thresholds.rounds, EXTRA_ROUNDS.replacement)) return undefined;
+  const extraRounds = latest.exit === 'evicted' ? EXTRA_ROUNDS.eviction : EXTRA_ROUNDS.replacement;
+  if (!fillsWindow(times, settings.thresholds.rounds, extraRounds)) return undefined;
 
   const rounds = alike.slice(startOfRun(exits, 2 * EXTRA_ROUNDS.replacement));
   const creates = rounds.flatMap(({ arrival }) => (arrival?.verb === 'create' ? arrival : []));

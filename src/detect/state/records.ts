@@ -45,8 +45,8 @@ export const STEP = shared(
 export const STEP_LIST = listOf(STEP);
 export const STREAK = optional(record<Streak>({ since: 'since', count: 'count', steps: ['steps', STEP_LIST] }));
 
-const MOVE = record<Move>({ ...plain('before', 'after', 'text', 'likeness'), step: ['step', STEP] });
-export const MOVE_LIST = listOf(shared('moves', MOVE));
+const MOVE = shared('moves', record<Move>({ ...plain('before', 'after', 'text', 'likeness'), step: ['step', STEP] }));
+export const MOVE_LIST = listOf(MOVE);
 export const EVIDENCE = mapOf(record<FieldEvidence>({ path: 'path', moves: ['moves', MOVE_LIST], kept: 'kept' }));
 
 const BODY = optional(shared('bodies', asIs<JsonObject>()));

@@ -63,7 +63,8 @@ export const timestampOnly: CauseWording = {
 export const regeneratedValue: CauseWording = {
   fits({ kind, detector, fields, details, parties }) {
     // What the net finds ever new is a counter or a message, which nobody generates.
-    if ((kind !== 'ping-pong' && kind !== 'hot-loop') || details.noOps || detector === 'churn') return false;
+    if ((kind !== 'ping-pong' && kind !== 'hot-loop') || details.noOps || detector === 'churn' || details.spread)
+      return false;
     const neverRepeats = (party: Writer, moves: readonly Move[]): boolean => {
       const values = moves.filter(({ step }) => isWriteOf(party, step.writer)).map(({ after }) => after);
       // An autoscaler's numbers differ too, and are not made up.

@@ -53,7 +53,7 @@ function fails(scene: Scene, creator: NamedParty): Reading {
   ];
   const reporters = scene.parties.slice(1);
   return {
-    what: `${subject([creator], 'keep')} replacing pods that ${reporters.length > 0 ? `${namesOf(reporters)} marks as failed` : 'fail'}.`,
+    what: `${subject([creator], 'keep')} replacing pods that fail${reporters.length > 0 ? `, as reported by ${namesOf(reporters)}` : ''}.`,
     why: 'Nothing about them changes, so each new one fails like the last.',
     fixes: [{ title: 'Remove the reason why the pods fail', steps }],
   };
