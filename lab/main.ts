@@ -16,6 +16,8 @@ program
   .option('--only <pattern>', 'play only the fights whose names match', '')
   .action(async (names: typeof NAMES, { out, only }) => {
     if (process.env.KUBEFLAP_LAB_ISOLATED) {
+      // Exiting, unlike being killed, stops the servers.
+      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
       await run('ip', ['link', 'set', 'lo', 'up']);
       for (const name of names) await record(name, join(resolve(out), name), new RegExp(only));
       return;

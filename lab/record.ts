@@ -40,6 +40,7 @@ async function recordFights({ cluster, flux, argocd, kyverno, save }: Stage, fol
     ['added-toleration', fights.addedToleration, [flux, argocd]],
     ['tuned-step', fights.tunedStep, [flux, argocd]],
     ['updated-step', fights.updatedStepImage, [flux, argocd]],
+    ['extended-step', fights.extendedStep, [flux]],
     ['stripped-variable', fights.strippedVariable, [flux]],
     ['leftover-variable', fights.leftoverVariable, [flux]],
     ['rendered-twice', fights.renderedTwice, [argocd]],
@@ -50,7 +51,6 @@ async function recordFights({ cluster, flux, argocd, kyverno, save }: Stage, fol
     ['ignored-rules', fights.aggregatedRules, [flux, argocd], ignoring],
     ['ignored-replicas', fights.autoscaledReplicas, [flux, argocd], ignoring],
     ['ignored-step', fights.tunedStep, [flux, argocd], ignoring],
-    ['ignored-addition', fights.extendedStep, [flux], ignoring],
   ];
   const played = table
     .flatMap(([what, play, tools, fix]) => tools.map((tool) => ({ name: `${tool.name}-${what}`, play, tool, fix })))

@@ -33,9 +33,8 @@ describe('ignore rules', () => {
     }
   });
 
-  test('Flux is not told to ignore what it cleans up after kubectl', () => {
-    const editor = { ...PARTIES.kubectlScale, manager: 'kubectl-annotate', mode: 'patch' };
-    const rules = (removes) => yamlOf({ parties: [{ ...PARTIES.flux, removes }, editor], fields: [ANNOTATION] });
+  test('Flux is not told to ignore a path that its manifest lacks', () => {
+    const rules = (removes) => yamlOf(against({ ...PARTIES.flux, removes }, { fields: [ANNOTATION] }));
     expect(JSON.stringify(rules(false))).toContain('paths');
     expect(JSON.stringify(rules(true))).not.toContain('paths');
   });

@@ -4,7 +4,7 @@ import type { Fix, FixStep } from '../../model/incident.js';
 import { entersList, spellAll } from '../fixes/code/paths.js';
 import { literalPattern, shellWord } from '../fixes/code/quote.js';
 import { annotations, command, yaml } from '../fixes/code/snippet.js';
-import { kindOf, type NamedParty, othersThan, type Scene } from '../fixes/scene.js';
+import { kindOf, type NamedParty, type Scene } from '../fixes/scene.js';
 import type { Applier } from '../fixes/tool.js';
 import { otherApplier } from '../fixes/tool.js';
 import { upgradeFor } from '../fixes/upgrade.js';
@@ -96,10 +96,10 @@ const kustomization: Applier = {
   pause: (party) => pause('Kustomization', party),
   ignore(scene, party) {
     const rule = ignoreRule(scene);
-    // It takes over kubectl's fields, and then drops those that Git lacks, whatever it is told to ignore.
-    const isCleanedUp = party.removes && othersThan(scene, party).some(({ manager }) => manager.startsWith('kubectl'));
-    if (!rule || isCleanedUp) return [CREATE_ONLY];
-    const caution = 'Changes in Git to what is ignored no longer arrive. Needs Flux 2.9.';
+    // Told to ignore a path that the manifest lacks, it still drops what kubectl added, and else fails at the next change.
+    if (!rule || party.removes) return [CREATE_ONLY];
+    const caution =
+      'Changes in Git to what is ignored no longer arrive. Keep each path in the manifest, or the next change to the object fails. Needs Flux 2.9.';
     return [{ ...ignoreFix('Kustomization', scene, party, { ignore: [rule] }, caution), basis: TRIED }, CREATE_ONLY];
   },
   spare: {
