@@ -31,7 +31,6 @@ export async function saveLog(cluster: Cluster, since: Date, folder: string): Pr
   return file;
 }
 
-/** One item a line, so that a new recording gives a readable diff. */
 export function saveList(file: string, items: object[]): void {
-  writeFileSync(file, `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]\n`);
+  writeFileSync(file, JSON.stringify(items));
 }
