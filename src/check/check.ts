@@ -10,7 +10,7 @@ import { leftoverFields } from './findings/leftover-fields.js';
 import { liveValues } from './findings/live-values.js';
 import { pinnedCaBundle } from './findings/pinned-ca-bundle.js';
 import { sharedOwnership } from './findings/shared-ownership.js';
-import { withoutIgnored } from './ignore.js';
+import { describeIdleRules, withoutIgnored } from './ignore.js';
 import { readDefinitions } from './input/definitions.js';
 import type { Entry } from './input/documents.js';
 import { gapsIn } from './notes.js';
@@ -48,7 +48,13 @@ export function checkManifests(manifests: Entry[], dump: Entry[] | undefined, op
       live: dump ? subjects.filter((subject) => subject.live).length : null,
       ignored: findings.length - incidents.length,
     },
-    notes: gapsIn(subjects, [...declared.skipped, ...live.skipped], dump !== undefined),
+    notes: [
+      ...gapsIn(subjects, [...declared.skipped, ...live.skipped], dump !== undefined),
+      ...describeIdleRules(
+        ignore,
+        subjects.map(({ id }) => id),
+      ),
+    ],
   };
 }
 

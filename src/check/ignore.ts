@@ -1,25 +1,35 @@
 import { globMatcher } from '../base/glob.js';
 import type { ObjectId } from '../kubernetes/identity.js';
 import { type FieldPath, formatPath, isWithin } from '../kubernetes/path.js';
-import type { IgnoreRule } from '../model/ignore-rule.js';
+import { type IgnoreRule, resourceMatcher } from '../model/ignore-rule.js';
 import type { Draft } from './findings/draft.js';
 
 function matches(glob: string | undefined, ...texts: string[]): boolean {
   return glob === undefined || texts.some(globMatcher(glob));
 }
 
-/** A rule about usernames or missing bodies concerns logs alone. */
+function concernsLogs({ username, withoutBodies }: IgnoreRule): boolean {
+  return username !== undefined || withoutBodies === true;
+}
+
+function selects(rule: IgnoreRule, object: ObjectId): boolean {
+  return (
+    matches(rule.cluster?.toLowerCase(), object.cluster) &&
+    resourceMatcher(rule)(object.group, object.resource) &&
+    matches(rule.namespace, object.namespace) &&
+    matches(rule.object, object.name)
+  );
+}
+
 function covers(rule: IgnoreRule, object: ObjectId, { parties }: Draft): boolean {
   return (
-    rule.username === undefined &&
-    !rule.withoutBodies &&
-    matches(rule.cluster?.toLowerCase(), object.cluster) &&
-    matches(rule.group, object.group) &&
-    matches(rule.resource, object.resource) &&
-    matches(rule.namespace, object.namespace) &&
-    matches(rule.object, object.name) &&
-    matches(rule.manager, ...parties.map(({ manager }) => manager))
+    !concernsLogs(rule) && selects(rule, object) && matches(rule.manager, ...parties.map(({ manager }) => manager))
   );
+}
+
+export function describeIdleRules(rules: readonly IgnoreRule[], objects: readonly ObjectId[]): string[] {
+  const idle = rules.filter((rule) => !concernsLogs(rule) && !objects.some((object) => selects(rule, object)));
+  return idle.map(({ name }) => `The ignore rule "${name}" matched no object.`);
 }
 
 /** The draft without the fields that `rules` ignore; undefined when nothing of it is left. */

@@ -22,7 +22,7 @@ interface CheckFlags {
   failOn: Severity;
 }
 
-async function check(paths: string[], flags: CheckFlags): Promise<void> {
+async function check(paths: string[], flags: CheckFlags, command: Command): Promise<void> {
   if ([...paths, ...(flags.live ?? [])].filter((path) => path === '-').length > 1) {
     throw new UsageError('standard input can be read only once; give - for the manifests or for --live');
   }
@@ -39,6 +39,9 @@ async function check(paths: string[], flags: CheckFlags): Promise<void> {
     fieldManager: flags.fieldManager || undefined,
   });
   process.stdout.write(await RENDERERS[flags.format](result));
+  if (result.checked.objects === 0 && command.getOptionValueSource('failOn') === 'cli') {
+    throw new UsageError('--fail-on cannot pass: the manifests hold no objects');
+  }
   if (result.incidents.some(({ severity }) => severityRank(severity) >= severityRank(flags.failOn)))
     process.exitCode = 1;
 }

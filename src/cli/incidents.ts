@@ -5,7 +5,7 @@ import { renderJson, type TerminalOptions, terminalOptions } from '../report/ter
 import type { AlertStatus } from '../store/alert-status.js';
 import type { IncidentFilter } from '../store/incidents.js';
 import { addMutingCommands } from './muting.js';
-import { databaseOption, formatOption, parseTime } from './options.js';
+import { collect, databaseOption, formatOption, parseTime } from './options.js';
 
 interface ListFlags extends IncidentFilter {
   db: string;
@@ -67,7 +67,7 @@ export function addIncidentsCommand(program: Command): void {
     .addOption(new Option('--severity <severity>', 'only those at least this severe').choices(Severity.options))
     .addOption(new Option('--kind <kind>', 'only this kind').choices(Kind.options))
     .option('--cluster <name>', 'only this cluster')
-    .option('-n, --namespace <name>', 'only this namespace; "" for cluster-scoped objects')
+    .option('-n, --namespace <name>', 'only this namespace; "" for cluster-scoped objects; may be repeated', collect)
     .option('--since <time>', 'only those with a write since this time, or an age such as 2h', parseTime)
     .option('--until <time>', 'only those that had begun by this time', parseTime)
     .action(list);

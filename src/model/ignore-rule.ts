@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { globMatcher } from '../base/glob.js';
+import { resourceName } from '../kubernetes/identity.js';
 
 export const IgnoreRule = z
   .strictObject({
@@ -20,3 +22,14 @@ export const IgnoreRule = z
   .refine((rule) => Object.keys(rule).length > 1, 'a rule with only a name would ignore everything')
   .describe('Every given key must match. `*` matches any text.');
 export type IgnoreRule = z.infer<typeof IgnoreRule>;
+
+/** A rule may name a resource alone, or with its group as reports print it. */
+export function resourceMatcher({
+  group = '*',
+  resource = '*',
+}: IgnoreRule): (group: string, resource: string) => boolean {
+  const [isGroup, isResource] = [globMatcher(group), globMatcher(resource)];
+  // Else `*s` would match every resource of the group `apps`.
+  const hasGroup = resource.includes('.');
+  return (group, resource) => isGroup(group) && isResource(hasGroup ? resourceName({ group, resource }) : resource);
+}

@@ -8,7 +8,8 @@ export { applyUpdates, disownLiveSightings, resolveDisowned, type StoreChanges, 
 /** Every given key must match. */
 export interface IncidentFilter {
   cluster?: string;
-  namespace?: string;
+  /** Any of these. */
+  namespace?: string | string[];
   groupId?: string;
   kind?: Kind;
   status?: Incident['status'];
@@ -21,7 +22,7 @@ export interface IncidentFilter {
 
 const CONDITIONS: Record<keyof IncidentFilter, string> = {
   cluster: 'cluster = @cluster',
-  namespace: 'namespace = @namespace',
+  namespace: 'namespace IN (SELECT value FROM json_each(@namespace))',
   groupId: 'group_id = @groupId',
   kind: 'kind = @kind',
   status: 'status = @status',
@@ -35,9 +36,8 @@ export function listIncidents(db: Database, filter: IncidentFilter = {}): Incide
   const keys = (Object.keys(CONDITIONS) as (keyof IncidentFilter)[]).filter((key) => filter[key] !== undefined);
   const where = keys.map((key) => CONDITIONS[key]).join(' AND ') || 'TRUE';
   const severity = JSON.stringify(Severity.options.slice(severityRank(filter.severity ?? 'info')));
-  return documents<Incident>(db, `SELECT document FROM incidents WHERE ${where}`, { ...filter, severity }).sort(
-    worstFirst,
-  );
+  const parameters = { ...filter, severity, namespace: JSON.stringify([filter.namespace].flat()) };
+  return documents<Incident>(db, `SELECT document FROM incidents WHERE ${where}`, parameters).sort(worstFirst);
 }
 
 /** By its own ID, or by that of an incident that was merged into it. */

@@ -102,3 +102,10 @@ test.each([
 ])('%s exits 2', async (_, manifests, args, stderr) => {
   expect(await runCheck(manifests, args)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(stderr) });
 });
+
+test('a gate cannot pass on empty input', async () => {
+  expect(await runCheck('', ['--fail-on', 'warning'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no objects'),
+  });
+});

@@ -79,6 +79,10 @@ describe('replicas', () => {
     expect(result).toMatchObject({ incidents: [], checked: { ignored: 1 } });
     expect(findings([pinned, hpa()], undefined, ignoring({ fields: ['.spec.paused'] }))).toEqual(FIGHT);
     expect(findings([pinned, hpa()], undefined, ignoring({ namespace: 'other' }))).toEqual(FIGHT);
+    const notesFor = (resource) => String(check([pinned, hpa()], undefined, ignoring({ resource })).notes);
+    expect(notesFor('deployment')).toContain('"accepted" matched no object');
+    expect(notesFor('deployments.apps')).not.toContain('accepted');
+    expect(findings([pinned, hpa()], undefined, ignoring({ resource: 'deployments.apps' }))).toEqual([]);
   });
 });
 

@@ -166,6 +166,7 @@ test.each([
   [{ severity: 'warning' }, ['b', 'a']],
   [{ kind: 'hot-loop' }, ['b']],
   [{ namespace: '' }, ['c']],
+  [{ namespace: ['', 'nowhere'] }, ['c']],
   [{ cluster: 'prod', namespace: 'shop' }, ['a']],
   [{ since: START + 3_700_000 }, ['b']],
   [{ until: START + 60_000 }, ['a', 'c']],
