@@ -12,8 +12,8 @@ import { SPREAD, STREAKS } from './thresholds.js';
 
 const EXAMPLES = 3;
 
-/** Futile writes, often or seldom on each object; and frequent ones that the log shows to be real, or does not show. */
-export type Pattern = 'futile' | 'polled' | 'changing' | 'unseen';
+/** Futile writes, often or seldom on each object; and frequent ones that are not known to be futile. */
+export type Pattern = 'futile' | 'polled' | 'busy';
 
 export interface ActorMinute {
   actor: string;
@@ -75,7 +75,7 @@ function runEndingIn(step: Step, recent: readonly Step[]): { pattern: Pattern; p
     if (passes < fewestPasses || span < SPREAD.warmUp) continue;
     const period = span / passes;
     if (step.futile) return { pattern: period < SPREAD.pollingRound ? 'futile' : 'polled', period };
-    return { pattern: step.sight === 'none' ? 'unseen' : 'changing', period };
+    return { pattern: 'busy', period };
   }
   return undefined;
 }

@@ -24,8 +24,7 @@ export const ACTORS: Pick<Detector, 'name' | 'memory'> = {
 
 export function judgeMinute(minute: ActorMinute, retention: Retention): Finding | undefined {
   const { actor, collection, pattern, writes, storedWrites, bytes } = minute;
-  const isFutile = pattern === 'futile' || pattern === 'polled';
-  if (writes < (isFutile ? STREAKS.lowestPerMinute : SPREAD.busyPerMinute)) return undefined;
+  if (writes < (pattern === 'busy' ? SPREAD.busyPerMinute : STREAKS.lowestPerMinute)) return undefined;
   // An actor is remembered like an object, under a name that none can have.
   const on = retention.track({ ...collection, namespace: '', name: `\n${actor}` }, (minute.minute + 1) * MINUTE);
   const { minutes } = remember<Runs>(on, ACTORS.name, () => ({ minutes: new Map() }));
@@ -54,7 +53,7 @@ export function judgeMinute(minute: ActorMinute, retention: Retention): Finding 
     details: { noOps: !stored, spread: { namespace: isInOneNamespace ? collection.namespace : '', examples } },
     excuses: thatHold({
       'control-plane': isControlPlane(step.writer),
-      'spread-work': pattern === 'changing',
+      'spread-work': pattern === 'busy',
       polling: pattern === 'polled',
       resync: pattern === 'futile',
     }),

@@ -11,6 +11,7 @@ import { Casebook } from './casebook.js';
 import { achievesNothing, mayChangeSpec } from './change.js';
 import type { Context } from './context.js';
 import { Ledger } from './excuses/ledger.js';
+import type { Detector } from './finding.js';
 import { type IgnoreList, ignoreListOf, type Screening } from './ignore.js';
 import { DETECTORS } from './kinds/index.js';
 import { reversals } from './kinds/reversals.js';
@@ -31,6 +32,7 @@ const ENGINE_KEY = 'engine';
 // Repairing the order of concurrent writes can hold one back past the end of its minute.
 const STRAGGLERS = 5 * SECOND;
 const SEEING_IGNORED = DETECTORS.filter(({ seesIgnored }) => seesIgnored);
+const SEEING_REWRITES = DETECTORS.filter(({ skipsRewrites }) => !skipsRewrites);
 
 interface Cluster {
   sequencer: Sequencer;
@@ -226,7 +228,7 @@ export class Engine {
     };
   }
 
-  #examine(context: Context, detectors = context.ignoredAs ? SEEING_IGNORED : DETECTORS): void {
+  #examine(context: Context, detectors = detectorsFor(context)): void {
     const { object, write, step, changes, ignoredAs } = context;
     object.lastSeen = context.now;
     // Parents guessed from a name never replace those that a body showed.
@@ -270,6 +272,11 @@ export class Engine {
     if (write.verb === 'deletecollection') collection.clearedBy = step;
     else this.#examine({ ...this.#contextOf(collection, write, step, screening, now), ignoredAs: 'unwanted' });
   }
+}
+
+function detectorsFor({ ignoredAs, step: { verb } }: Context): readonly Detector[] {
+  if (ignoredAs) return SEEING_IGNORED;
+  return verb === 'create' || verb === 'delete' ? DETECTORS : SEEING_REWRITES;
 }
 
 /** Why a write cannot be put down to the state of one object, if it cannot. */

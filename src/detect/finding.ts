@@ -52,5 +52,7 @@ export interface Detector {
   memory?: Record<string, Codec<unknown>>;
   /** It also sees writes whose changes are ignored, since it asks about the state or about success. */
   seesIgnored?: boolean;
+  /** It asks only about creates and deletes, which are few, so it is spared all other writes. */
+  skipsRewrites?: boolean;
   observe(context: Context): Finding | Finding[] | Ending | undefined;
 }

@@ -57,8 +57,14 @@ function ruleOver(
   write: Write,
   sight: Sight | undefined,
 ): CompiledRule | undefined {
-  for (const rule of rules) if (rule.coversField?.(field) && matches(rule, write, sight)) return rule;
-  return undefined;
+  let habit: CompiledRule | undefined;
+  for (const rule of rules) {
+    if (!rule.coversField?.(field) || !matches(rule, write, sight)) continue;
+    // The user's own rule goes before a habit, since it has no ceiling.
+    if (!rule.isHabit) return rule;
+    habit ??= rule;
+  }
+  return habit;
 }
 
 const BUILT_IN = HABITS.map((rule) => compile(rule, true));
@@ -96,15 +102,16 @@ export class IgnoreList {
     }
     if (changes.length === 0) return { coveredBy, emptiedBy, isHabit, changes: none() };
 
-    const all = changes.map((change) => toChange(change, formatPath(change.path)));
+    const all: Change[] = [];
     const uncovered: Change[] = [];
     let lastRule: string | undefined;
-    for (const change of all) {
+    for (const found of changes) {
+      const change = toChange(found, formatPath(found.path));
+      all.push(change);
       const rule = ruleOver(change.field, rules, write, sight);
       if (rule === undefined) uncovered.push(change);
       else lastRule = rule.name;
-      // The user may have a rule of their own for the field of a habit.
-      if (rule) isHabit &&= !rules.some((own) => !own.isHabit && ruleOver(change.field, [own], write, sight));
+      isHabit &&= rule?.isHabit !== false;
     }
     if (uncovered.length === 0) emptiedBy ??= lastRule;
     return { coveredBy, emptiedBy, isHabit, changes: emptiedBy === undefined ? uncovered : all };

@@ -36,7 +36,7 @@ const TABLE = {
   schedule: { reason: 'It follows a schedule, and rests in between.', ceilingPerMinute: 20 },
   'separate-fields': { reason: 'The writers take turns, but the bodies show no fight.', isProvisional: true },
   sequence: { reason: 'The writers advance a serial number that they share.' },
-  'spread-work': { reason: 'One program writes many objects, and the bodies show different work on each.' },
+  'spread-work': { reason: 'One program writes many objects, and nothing shows the writes to be futile.' },
   switch: { reason: 'The field is meant to be switched, and has been only a few times.' },
   unseen: { reason: 'The log shows too little to tell this from ordinary work.', ceilingPerMinute: 30 },
   'went-with-owner': { reason: 'The object was deleted along with its owner.' },

@@ -29,7 +29,7 @@ export const alternation: Detector = {
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
     if (step.stored && (step.verb === 'create' || step.verb === 'delete')) forget(object, NAME);
-    if (!isTurn(step)) return undefined;
+    if (!isTurn(step) || (step.sight !== 'none' && context.explainedBy?.proven)) return undefined;
     const isFirstWithBodies = step.sight !== 'none' && !object.memory[NAME];
     // With bodies the turns are only counted, so they matter from the first that no incident explains.
     const opener = isFirstWithBodies && !context.explainedBy ? rivalBefore(step, object.recent) : undefined;

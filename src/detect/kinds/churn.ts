@@ -60,22 +60,27 @@ export const churn: Detector = {
       return undefined;
     }
     const activity = lanes?.get(key) ?? begin(context);
-    if (!activity) return undefined;
-    keepWriter(context, lanes ?? remember<Lanes>(object, NAME, () => new Map()), key, activity);
-    const before = activity.streak;
-    const hasFinished = activity.isWorking && isFinished(object.view.body);
-    activity.isWorking = !isFinished(object.view.body);
-    const streak = extendStreak(before, step);
-    activity.streak = streak;
-    noteChanges(activity, context);
-
-    // A counter of attempts that ends in success was still a loop.
-    const wasWork =
-      hasFinished && ![...activity.trends.values()].some(isCountOfWrites) && context.ledger.isOn('finished');
-    if (wasWork || (!ignoredAs && streak.count < STREAKS.lowestPerMinute)) lanes?.delete(key);
-    return judge(activity, wasWork ? (before ?? streak) : streak, wasWork, context);
+    return activity && extend(activity, key, context);
   },
 };
+
+function extend(activity: Activity, key: string, context: Context): Finding | undefined {
+  const { object, step, ignoredAs } = context;
+  const lanes = remember<Lanes>(object, NAME, () => new Map());
+  keepWriter(context, lanes, key, activity);
+  const before = activity.streak;
+  const hasFinished = activity.isWorking && isFinished(object.view.body);
+  activity.isWorking = !isFinished(object.view.body);
+  const streak = extendStreak(before, step);
+  activity.streak = streak;
+  noteChanges(activity, context);
+
+  // A counter of attempts that ends in success was still a loop.
+  const wasWork =
+    hasFinished && ![...activity.trends.values()].some(isCountOfWrites) && context.ledger.isOn('finished');
+  if (wasWork || (!ignoredAs && streak.count < STREAKS.lowestPerMinute)) lanes.delete(key);
+  return judge(activity, wasWork ? (before ?? streak) : streak, wasWork, context);
+}
 
 function isRewrite({ verb, outcome }: Step): boolean {
   return (verb === 'update' || verb === 'patch') && outcome !== 'rejected';

@@ -46,9 +46,10 @@ const MEMORY = mapOf(
 export const createStorm: Detector = {
   name: NAME,
   memory: { [NAME]: MEMORY, [CHILD]: asIs() },
+  skipsRewrites: true,
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
-    if (step.outcome !== 'changed' || (step.verb !== 'create' && step.verb !== 'delete')) return undefined;
+    if (step.outcome !== 'changed') return undefined;
     const reference = object.parents.find(({ uid }) => uid !== undefined);
     // Only the first delete of a child counts.
     if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;

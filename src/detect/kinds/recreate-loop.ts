@@ -39,6 +39,7 @@ const MEMORY = record<Lifecycle>({
 export const recreateLoop: Detector = {
   name: NAME,
   memory: { [NAME]: MEMORY },
+  skipsRewrites: true,
   observe(context: Context): Finding | undefined {
     const { object, step, write } = context;
     if (step.outcome === 'rejected' || step.outcome === 'dry-run') return undefined;
@@ -48,7 +49,6 @@ export const recreateLoop: Detector = {
       lifecycle.ownerUid = object.parents[0]?.uid;
       return undefined;
     }
-    if (step.verb !== 'create') return undefined;
     const deleted = recall<Lifecycle>(object, NAME)?.deleted ?? deletedWithCollection(context);
     if (!deleted) return undefined;
     const lifecycle = remember<Lifecycle>(object, NAME, () => ({ rounds: [] }));

@@ -78,6 +78,20 @@ export const replacementLoop: Detector = {
   },
 };
 
+/** Every member is set, so that all have one shape. */
+function toMember(generation: number, arrival?: Step): Member {
+  return {
+    arrival,
+    generation,
+    content: undefined,
+    node: undefined,
+    runsOnce: false,
+    finished: false,
+    failed: false,
+    exit: undefined,
+  };
+}
+
 function exitOf({ object, step, write }: Context): Exit | undefined {
   if (write.subresource === 'eviction') return 'evicted';
   if (step.verb === 'delete') return 'deleted';
@@ -101,18 +115,16 @@ function arrive(context: Context): Finding | undefined {
   if (!family) return undefined;
   family.size = ++family.alive;
   const { body } = object.view;
-  object.memory[MEMBER] = {
-    arrival: step,
-    generation: (family.departures.at(-1)?.generation ?? 0) + 1,
-    content: isControlPlane(step.writer) && object.parents.length > 0 ? undefined : contentOf(object.id.name, body),
-    runsOnce: /^(Never|OnFailure)$/.test(textAt(body, 'spec', 'restartPolicy') ?? ''),
-  } satisfies Member;
+  const member = toMember((family.departures.at(-1)?.generation ?? 0) + 1, step);
+  if (!isControlPlane(step.writer) || object.parents.length === 0) member.content = contentOf(object.id.name, body);
+  member.runsOnce = /^(Never|OnFailure)$/.test(textAt(body, 'spec', 'restartPolicy') ?? '');
+  object.memory[MEMBER] = member;
   return step.verb === 'create' ? judge(family, head, context) : undefined;
 }
 
 function depart(exit: Exit, context: Context): Finding | undefined {
   const { object, step, retention, ledger, now } = context;
-  const member = remember<Member>(object, MEMBER, () => ({ generation: 0 }));
+  const member = remember<Member>(object, MEMBER, () => toMember(0));
   if (member.exit) return undefined;
   member.exit = exit;
   const headId = headOf(object);
@@ -124,7 +136,17 @@ function depart(exit: Exit, context: Context): Finding | undefined {
   setBounded(families, resource, family, KEPT.kindsOfChild);
 
   const { arrival, generation, content, runsOnce, finished, failed, node = nodeOf(context) } = member;
-  const departure: Departure = { step, exit, failed, arrival, generation, node, content, size: family.size };
+  const departure: Departure = {
+    step,
+    exit,
+    failed,
+    arrival,
+    generation,
+    node,
+    content,
+    size: family.size,
+    excuse: undefined,
+  };
   const isClearedAway = exit === 'deleted' && arrival !== undefined && isSameProgram(arrival.writer, step.writer);
   const hasWorked = finished === true || (runsOnce === true && isClearedAway);
   departure.excuse = excusesForDeparture(departure, hasWorked, head, context).find((name) => ledger.isOn(name));

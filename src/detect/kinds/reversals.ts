@@ -54,14 +54,20 @@ export const reversals: Detector = {
       const contest = judgeField(change.path, movesAfter(spentUntil(object, NAME), trail), context);
       if (contest && (!isRenamedItem(change) || hasManyNames(contest.moves))) contests.push(contest);
     }
-    if (contests.length === 0) return undefined;
-    const excused = contests.filter(
-      ({ excuses, moves }) => excuses.length > 0 && ledger.excuseFor({ excuses, steps: stepsOf(moves) }),
-    );
-    const fights = byParties(contests.filter((contest) => !excused.includes(contest)));
-    return [...fights, ...excused.map((contest) => [contest])].map((fight) => toFinding(fight, context));
+    return contests.length > 0 ? toFindings(contests, context) : undefined;
   },
 };
+
+/** Each excused field stands alone, so that it neither hides a fight nor joins one. */
+function toFindings(contests: Contest[], context: Context): Finding[] {
+  if (contests.length === 1) return [toFinding(contests, context)];
+  const isExcused = ({ excuses, moves }: Contest): boolean =>
+    context.ledger.excuseFor({ excuses, steps: stepsOf(moves) }) !== undefined;
+  const fights = byParties(contests.filter((contest) => !isExcused(contest)));
+  return [...fights, ...contests.filter(isExcused).map((contest) => [contest])].map((fight) =>
+    toFinding(fight, context),
+  );
+}
 
 function movesAfter(time: number, { moves }: Trail): readonly Move[] {
   return (moves[0] as Move).step.time > time ? moves : moves.filter(({ step }) => step.time > time);
@@ -109,7 +115,6 @@ function weight({ parties, path, moves }: Contest): number {
 
 /** One write can undo several rivals, and each is a fight of its own. Lesser fields of the same parties are left out. */
 function byParties(contests: Contest[]): Contest[][] {
-  if (contests.length === 1) return [contests];
   const fights: Contest[][] = [];
   contests.sort(
     (a, b) =>
