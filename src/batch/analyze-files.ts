@@ -12,8 +12,8 @@ export interface AnalyzeOptions {
   until?: Date;
   /** The cluster of input that names none. */
   cluster?: string;
-  /** Report only incidents in this namespace; `hidden` counts the others. */
-  namespace?: string;
+  /** Report only incidents in these namespaces; `hidden` counts the others. */
+  namespace?: string | string[];
   /** What a GB of audit log costs, in any currency. */
   pricePerGB?: number;
   /** Ignore rules and thresholds, in the shape of a `--config` file. */
@@ -32,7 +32,7 @@ const Arguments = z.object({
       since: Time,
       until: Time,
       cluster: z.string().min(1),
-      namespace: z.string().min(1),
+      namespace: z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]),
       pricePerGB: z.number().nonnegative(),
       config: DetectionSettings,
       dateOrder: z.enum(DATE_ORDERS),

@@ -4,20 +4,21 @@ import { loadHashKey } from '../ingest/audit/hash-key.js';
 import type { Report } from '../model/report.js';
 import type { Write } from '../model/write.js';
 import type { BatchSource } from '../sources/batch.js';
+import { type Census, emptyCensus, findHorizons } from './census.js';
 import { PARALLEL_LIMITS, ParallelAnalysis, type ParallelLimits } from './parallel/analysis.js';
 import { buildReport, type ReportInput } from './report.js';
 import { readTimeline, type TimelineOptions } from './timeline.js';
 
 export interface AnalysisOptions extends Omit<TimelineOptions, 'hashKey' | 'keep'> {
   settings: DetectionSettings;
-  namespace?: string;
+  namespace?: string | string[];
   pricePerGB?: number;
   limits?: ParallelLimits;
 }
 
 export async function analyzeSource(source: BatchSource, options: AnalysisOptions): Promise<Report> {
-  const { cluster, since, until, limits = PARALLEL_LIMITS } = options;
-  const intake = { cluster, since, until, hashKey: loadHashKey() };
+  const { cluster, since, until, showValues, limits = PARALLEL_LIMITS } = options;
+  const intake = { cluster, since, until, showValues, hashKey: loadHashKey() };
   const parallel = new ParallelAnalysis(intake, limits);
   const offering: BatchSource = (sink) => source({ ...sink, takeFiles: (...offer) => parallel.scan(...offer) });
   const found =
@@ -34,11 +35,16 @@ async function examine(
 ): Promise<ReportInput | undefined> {
   const engine = createEngine(options.settings);
   const remaining: Write[] = [];
-  const onRead = (writes: number): void => options.onRead?.(writes + (parallel?.indexedWrites ?? 0));
+  let census = emptyCensus();
+  const onRead = (writes: number, counted: Census): void => {
+    census = counted;
+    for (const { cluster, time } of findHorizons(census)) engine.stopClockAt(cluster, time);
+    options.onRead?.(writes + (parallel?.indexedWrites ?? 0), census);
+  };
   const counts = await readTimeline(source, { ...options, onRead }, (write) =>
     parallel?.hasTakenFiles ? remaining.push(write) : engine.push(write),
   );
-  if (parallel?.hasTakenFiles) return parallel.detect(remaining, counts, options.settings, options.onProgress);
+  if (parallel?.hasTakenFiles) return parallel.detect(remaining, counts, census, options.settings, options.onProgress);
   engine.flush();
-  return { counts, incidents: engine.takeUpdates().incidents, stats: engine.stats() };
+  return { counts, census, incidents: engine.takeUpdates().incidents, stats: engine.stats() };
 }

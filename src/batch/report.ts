@@ -1,41 +1,69 @@
+import { formatTime, plural } from '../base/numbers.js';
 import { isoTime } from '../base/time.js';
+import type { DetectionSettings } from '../detect/settings.js';
 import { describeBlindSpots } from '../diagnose/blind-spots.js';
 import type { IntakeCounts } from '../ingest/intake.js';
 import { drawUpBill } from '../model/bill.js';
 import { worstFirst } from '../model/group.js';
+import { idleRules } from '../model/ignore-rule.js';
 import type { Incident } from '../model/incident.js';
 import type { EngineStats, Report, Stats } from '../model/report.js';
+import { type Census, findHorizons } from './census.js';
 
 export interface ReportInput {
   counts: IntakeCounts;
   stats: EngineStats;
   incidents: readonly Incident[];
-  /** Show only the incidents in this namespace. */
-  namespace?: string;
+  census?: Census;
+  settings?: DetectionSettings;
+  /** Show only the incidents in these namespaces. */
+  namespace?: string | string[];
   pricePerGB?: number;
 }
 
-export function buildReport({ counts, stats: engineStats, incidents, namespace, pricePerGB }: ReportInput): Report {
+/** What makes the report say less than it seems to, beyond the writes without bodies. */
+function caveatsOf({ stats, census, settings, namespace = [] }: ReportInput): string[] {
+  const unseen = [namespace].flat().filter((name) => census && !census.namespaces.has(name));
+  return [
+    ...(census ? findHorizons(census) : []).map(
+      ({ cluster, time, writesBeyond }) =>
+        `After ${formatTime(isoTime(time))} UTC, cluster ${cluster} has a gap and then ${plural(writesBeyond, 'write')}. ` +
+        'A clock may have been wrong, so they were examined but ended no fight.',
+    ),
+    ...unseen.map((name) => `The log has no write in the namespace ${name}.`),
+    ...idleRules(settings?.ignore ?? [], stats).map((name) => `The ignore rule "${name}" matched no write.`),
+  ];
+}
+
+export function buildReport(input: ReportInput): Report {
+  const { counts, stats: engineStats, incidents, census, namespace, pricePerGB } = input;
+  const outside = counts.skipped['outside-time-range'];
   const stats: Stats = {
     events: counts.events,
     writes: counts.writes,
+    ...(outside && {
+      inWindow: { events: counts.events - outside, writes: counts.writes - (counts.writesOutside ?? 0) },
+    }),
     skipped: counts.skipped,
     logBytes: counts.logBytes,
     from: counts.from === undefined ? null : isoTime(counts.from),
     to: counts.to === undefined ? null : isoTime(counts.to),
     ...engineStats,
   };
+  const chosen = namespace === undefined ? undefined : [namespace].flat();
   const isShown = ({ object }: Incident): boolean =>
-    namespace === undefined ||
-    object.namespace === namespace ||
-    (object.resource === 'namespaces' && object.name === namespace);
+    chosen?.includes(object.resource === 'namespaces' ? object.name : object.namespace) ?? true;
+  const caveats = caveatsOf(input);
   const shown = incidents.filter(isShown).sort(worstFirst);
   return {
     version: 1,
     stats,
     incidents: shown,
-    ...(namespace !== undefined && { hidden: incidents.length - shown.length }),
+    ...(chosen && { hidden: incidents.length - shown.length }),
+    ...(chosen &&
+      census && { namespaces: Object.fromEntries(chosen.map((name) => [name, census.namespaces.has(name)])) }),
     bill: drawUpBill(shown, stats, pricePerGB),
-    blindSpots: describeBlindSpots(stats.bodies),
+    blindSpots: describeBlindSpots(stats.bodies, shown),
+    ...(caveats.length > 0 && { caveats }),
   };
 }

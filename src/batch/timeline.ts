@@ -2,13 +2,14 @@ import { Intake, type IntakeCounts, type IntakeOptions } from '../ingest/intake.
 import { WriteReader } from '../ingest/write-reader.js';
 import type { Write } from '../model/write.js';
 import type { BatchSource } from '../sources/batch.js';
+import { type Census, countWrite, emptyCensus } from './census.js';
 import { WriteSorter } from './write-sorter.js';
 
 export interface TimelineOptions extends IntakeOptions {
   /** Leaves writes out before they are sorted, which saves memory and disk. */
   keep?: (write: Write) => boolean;
   /** Told once, after reading, how many writes there are to consume. */
-  onRead?: (writes: number) => void;
+  onRead?: (writes: number, census: Census) => void;
   /** Told now and then, after reading, how many of the writes have been consumed. */
   onProgress?: (consumed: number, total: number) => void;
 }
@@ -21,8 +22,10 @@ export async function readTimeline(
 ): Promise<IntakeCounts> {
   const intake = new Intake(options);
   const sorter = new WriteSorter();
-  const reader = WriteReader.open(intake.cluster, options.hashKey);
+  const reader = WriteReader.open(intake.cluster, options);
+  const census = emptyCensus();
   const add = (write: Write | undefined): void => {
+    if (write) countWrite(census, write);
     if (write && (options.keep?.(write) ?? true)) sorter.add(write);
   };
   try {
@@ -36,7 +39,7 @@ export async function readTimeline(
       passive: (time, bytes) => intake.count(false, time, bytes),
       skip: (reason) => intake.skip(reason),
     });
-    options.onRead?.(sorter.size);
+    options.onRead?.(sorter.size, census);
     let consumed = 0;
     for (const write of sorter.sorted()) {
       consume(write);

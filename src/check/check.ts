@@ -31,7 +31,7 @@ export function checkManifests(manifests: Entry[], dump: Entry[] | undefined, op
   const scalers = findScalers(inventory);
   const { ignore, liveManagers } = options.settings;
   // No hash is printed or stored, so any key will do.
-  const redactor = new Redactor(randomBytes(32));
+  const redactor = new Redactor({ hashKey: randomBytes(32) });
 
   const findings = subjects.flatMap((subject) =>
     [...duplicateResource(subject), ...consequencesOfApplying(subject, scalers, liveManagers)].map((draft) => {

@@ -5,6 +5,7 @@ import type { Redactor } from '../ingest/audit/redact.js';
 import { deepEqual, type Json, type JsonObject } from '../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../kubernetes/path.js';
 import { isTooLong, preview, previewAgainst } from '../kubernetes/preview.js';
+import { parseSealed } from '../kubernetes/sealed.js';
 import { groupId, incidentId } from '../model/ids.js';
 import type { Situation } from '../model/situation.js';
 import { ownersAt } from './compare/claims.js';
@@ -106,6 +107,7 @@ function severityOf({ kind, confidence, fields }: Draft): Finding['severity'] {
 function contrast(values: readonly (Json | undefined)[]): string[] {
   return values.map((value) => {
     const other = values.findLast((each) => !deepEqual(each, value));
-    return other !== undefined && [value, other].some(isTooLong) ? previewAgainst(value, other) : preview(value);
+    const looksAlike = other !== undefined && [value, other].some((each) => isTooLong(each) || parseSealed(each));
+    return looksAlike ? previewAgainst(value, other) : preview(value);
   });
 }

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
+import { UsageError } from '../base/errors.js';
 import { DetectionSettings } from '../detect/settings.js';
 import { type Incident, Severity, severityRank } from '../model/incident.js';
-import type { Report, Stats } from '../model/report.js';
+import type { Report } from '../model/report.js';
 import { renderJson, terminalOptions } from '../report/terminal.js';
 import { tuneCompilerFor } from './compiler.js';
 import { addLogInputOptions, type LogInputFlags, openLogInput, warn } from './log-input.js';
@@ -20,7 +20,7 @@ const RENDERERS = {
 
 interface AnalyzeFlags extends LogInputFlags {
   format: keyof typeof RENDERERS;
-  namespace?: string;
+  namespace?: string[];
   config?: string;
   db?: string;
   pricePerGb?: number;
@@ -43,32 +43,53 @@ async function store(file: string, incidents: Incident[]): Promise<void> {
 }
 
 /** Why finding no incident would mean nothing. */
-function nothingToJudge({ events, writes, skipped }: Stats): string | undefined {
-  if (skipped['outside-time-range'] === events) return `all ${events} events are outside --since and --until`;
+function nothingToJudge({ stats, namespaces }: Report): string | undefined {
+  if (!stats) return undefined;
+  const { events, writes, skipped, inWindow, writeRate } = stats;
+  if (inWindow?.events === 0) return `all ${events} events are outside --since and --until`;
   if (writes === 0) return "the log holds no completed write; check the audit policy and the export's filter";
-  return skipped['no-timestamp'] === writes ? 'no write has a timestamp, so none could be examined' : undefined;
+  if (inWindow?.writes === 0) return 'no write is within --since and --until';
+  if (skipped['no-timestamp'] === writes) return 'no write has a timestamp, so none could be examined';
+  if (!writeRate) return 'no write could be examined';
+  return namespaces && !Object.values(namespaces).includes(true) ? 'no write is in the chosen namespaces' : undefined;
 }
 
 async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
-  const { since, until, cluster, namespace, pricePerGb: pricePerGB, db, failOn } = flags;
+  const { since, until, cluster, namespace, pricePerGb: pricePerGB, db, failOn, showValues } = flags;
+  if (showValues && (db ?? flags.alerts ?? flags.webhook) !== undefined) {
+    throw new UsageError('--show-values is for reading: it cannot be combined with --db, --webhook or --alerts');
+  }
   const settings = await loadSettings(flags.config);
   const sender = (flags.alerts ?? flags.webhook) === undefined ? undefined : await import('./send-alerts.js');
   const receivers = sender?.loadReceivers(flags.alerts, flags.webhook);
   const source = openLogInput(paths, flags);
   // A file that cannot be the database is refused before a long read, and a failed read creates none.
-  if (db && existsSync(db)) await store(db, []);
+  if (db) (await import('../store/database.js')).checkDatabase(db, { create: true });
   const { analyzeSource } = await import('../batch/analyze.js');
   const progress = new (await import('./progress.js')).Progress('Analysing');
   const onProgress = (done: number, total: number): void => progress.update(done, total);
-  const options = { settings, since, until, cluster, namespace, pricePerGB, onProgress, onRead: tuneCompilerFor };
+  const options = {
+    settings,
+    since,
+    until,
+    cluster,
+    namespace,
+    pricePerGB,
+    showValues,
+    onProgress,
+    onRead: tuneCompilerFor,
+  };
   const report = await analyzeSource(source, options).finally(() => progress.clear());
-  const doubt = report.stats && nothingToJudge(report.stats);
-  if (doubt) warn(doubt);
+  const doubt = nothingToJudge(report);
+  for (const warning of doubt ? [doubt] : (report.caveats ?? [])) warn(warning);
   if (db) await store(db, report.incidents);
   process.stdout.write(await RENDERERS[flags.format](report, flags.showExcused));
-  if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn)))
+  if (failOn && report.incidents.some(({ severity }) => severityRank(severity) >= severityRank(failOn))) {
     process.exitCode = 1;
-  if (receivers) await sender?.sendAndReport(receivers, report.incidents);
+  } else if (failOn && doubt) {
+    throw new UsageError(`--fail-on cannot pass: ${doubt}`);
+  }
+  if (receivers) await sender?.sendAndReport(receivers, report.incidents, db);
 }
 
 export function addAnalyzeCommand(program: Command): void {
@@ -77,7 +98,11 @@ export function addAnalyzeCommand(program: Command): void {
     .description('find fights in exported audit logs')
     .argument('[path...]', 'files or folders, plain or gzipped, in any export format; - is standard input');
   addLogInputOptions(command)
-    .option('-n, --namespace <name>', 'show only incidents in this namespace', parseName)
+    .option(
+      '-n, --namespace <name>',
+      'show only incidents in this namespace; may be repeated',
+      (names, earlier?: string[]) => [...(earlier ?? []), ...names.split(',').map(parseName)],
+    )
     .addOption(formatOption('the report', Object.keys(RENDERERS)))
     .option('--db <file>', 'also store the incidents in this SQLite database', parseName)
     .option('--webhook <url>', 'also post the findings to this JSON webhook')

@@ -28,10 +28,10 @@ function splitArguments(object: string, paths: string[]): [object: string, paths
 }
 
 async function explain(firstWord: string, otherWords: string[], flags: ExplainFlags): Promise<void> {
-  const { since, until, cluster, format, limit } = flags;
+  const { since, until, cluster, format, limit, showValues } = flags;
   const [object, paths] = splitArguments(firstWord, otherWords);
   const query = parseObjectQuery(object, flags);
-  const options = { since, until, cluster, settings: await loadSettings(flags.config) };
+  const options = { since, until, cluster, showValues, settings: await loadSettings(flags.config) };
   const source = openLogInput(paths, flags);
   const { explainObject } = await import('../explain/explain.js');
   if (format === 'json') {

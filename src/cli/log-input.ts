@@ -11,6 +11,7 @@ export interface LogInputFlags extends EksFlags {
   since?: number;
   until?: number;
   dateOrder?: DateOrder;
+  showValues?: true;
 }
 
 /** The flags of every command that reads exported logs. */
@@ -19,6 +20,7 @@ export function addLogInputOptions(command: Command): Command {
     .option('--since <time>', 'skip earlier events: a time (UTC unless it has a zone) or an age such as 2h', parseTime)
     .option('--until <time>', 'skip later events', parseTime)
     .option('--cluster <name>', 'the cluster of input that names none (default: "default")', parseName)
+    .option('--show-values', "show sealed text too, but no Secret's data, environment or credential")
     .addOption(new Option('--date-order <order>', 'how to read a date such as 1/2/2026 in a CSV').choices(DATE_ORDERS));
 }
 

@@ -24,10 +24,9 @@ import { decode, encode, OBJECT } from './state/checkpoint.js';
 import { ENGINE, type SavedEngine } from './state/records.js';
 import { type Step, toStep, Writers } from './step.js';
 import { KEPT } from './thresholds.js';
-import { countWrite, emptyTraffic, summarise, type Traffic } from './traffic.js';
+import { countWrite, emptyTraffic, summarise, type Traffic, UNNAMED } from './traffic.js';
 import { emptyView, type Observation, observe } from './view.js';
 
-const UNNAMED = 'unnamed-objects';
 const ENGINE_KEY = 'engine';
 // Repairing the order of concurrent writes can hold one back past the end of its minute.
 const STRAGGLERS = 5 * SECOND;
@@ -38,6 +37,8 @@ interface Cluster {
   sequencer: Sequencer;
   /** The time of its latest write: the only clock that detection has. */
   clock: number;
+  /** Writes stamped later than this do not move the clock. */
+  horizon?: number;
   sweptAt: number;
 }
 
@@ -111,6 +112,19 @@ export class Engine {
     this.#setClock(cluster, state, time);
   }
 
+  /** For a log whose last writes may come from a wrong clock. They are examined, but as if no time had passed. */
+  stopClockAt(cluster: string, time: number): void {
+    this.#cluster(cluster).horizon = time;
+  }
+
+  /** A wrong clock had moved the cluster's time. Its writes go on after `time`. */
+  rewind(cluster: string, time: number): void {
+    const state = this.#cluster(cluster);
+    state.sequencer.flush();
+    state.clock = Math.min(state.clock, time);
+    state.sweptAt = Math.min(state.sweptAt, time);
+  }
+
   /** What changed since the last call. The final result does not depend on how often this is called. */
   takeUpdates(): IncidentUpdates {
     return this.#casebook.takeUpdates(this.#clockOf);
@@ -119,8 +133,8 @@ export class Engine {
   /** The state that changed since the last call, held writes included, by key; null removes a key. */
   takeCheckpoint(): Map<string, string | null> {
     const clusters: SavedEngine['clusters'] = new Map();
-    for (const [name, { sequencer, ...times }] of this.#clusters)
-      clusters.set(name, { ...times, sequence: sequencer.save() });
+    for (const [name, { sequencer, clock, sweptAt }] of this.#clusters)
+      clusters.set(name, { clock, sweptAt, sequence: sequencer.save() });
     const engine: SavedEngine = {
       traffic: this.#traffic,
       news: this.#casebook.news,
@@ -178,7 +192,7 @@ export class Engine {
   }
 
   #process(cluster: Cluster, write: Write, key: string): void {
-    this.#setClock(write.object.cluster, cluster, write.time);
+    this.#setClock(write.object.cluster, cluster, Math.min(write.time, cluster.horizon ?? write.time));
     const now = cluster.clock;
     const known = this.#retention.current(key, now);
     const view = known?.view ?? emptyView();
@@ -186,6 +200,7 @@ export class Engine {
     const screening = this.#ignoreList.screen(write, observation);
     if (known && observation.revealed.length > 0) this.#examineRevealed(known, write, observation, now);
     const step = toStep(write, this.#writers.of(write), observation, known?.recent.at(-1));
+    for (const rule of screening.matched) this.#traffic.ignored.set(rule, this.#traffic.ignored.get(rule) ?? 0);
     const leftOutBy = screening.coveredBy ?? untrackable(write);
     countWrite(this.#traffic, write, step, leftOutBy ?? screening.emptiedBy);
 

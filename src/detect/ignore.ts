@@ -2,7 +2,7 @@ import { fieldMatcher, globMatcher } from '../base/glob.js';
 import { byObject, byText } from '../base/memo.js';
 import { HABITS } from '../controllers/index.js';
 import { formatPath } from '../kubernetes/path.js';
-import type { IgnoreRule } from '../model/ignore-rule.js';
+import { type IgnoreRule, resourceMatcher } from '../model/ignore-rule.js';
 import type { Write } from '../model/write.js';
 import { type Change, toChange } from './change.js';
 import { none } from './series.js';
@@ -36,10 +36,9 @@ function compile(rule: IgnoreRule, isBuiltIn: boolean): CompiledRule {
     const matches = globMatcher(key === 'cluster' ? glob.toLowerCase() : glob);
     return [(write: Write): boolean => matches(select(write))];
   });
-  const [isGroup, isResource] = [globMatcher(rule.group ?? '*'), globMatcher(rule.resource ?? '*')];
   return {
     name: rule.name,
-    appliesTo: (group, resource) => isGroup(group) && isResource(resource),
+    appliesTo: resourceMatcher(rule),
     selects: tests.length > 0 ? (write) => tests.every((test) => test(write)) : undefined,
     coversField: rule.fields && fieldMatcher(rule.fields),
     withoutBodies: rule.withoutBodies === true,
@@ -78,14 +77,18 @@ export interface Screening {
   isHabit: boolean;
   /** Those that no rule covers, or all if none is left. */
   changes: readonly Change[];
+  /** The user's rules that had something to cover, even if another rule came first. */
+  matched: readonly string[];
 }
 
 export class IgnoreList {
+  readonly #own: CompiledRule[];
   readonly #rulesFor: (group: string) => (resource: string) => CompiledRule[];
 
   constructor({ ignore, disableExcuses }: DetectionSettings) {
     const builtIn = BUILT_IN.filter(({ name }) => !disableExcuses.includes(name));
-    const rules = [...builtIn, ...ignore.map((rule) => compile(rule, false))];
+    this.#own = ignore.map((rule) => compile(rule, false));
+    const rules = [...builtIn, ...this.#own];
     this.#rulesFor = byText((group) => byText((resource) => rules.filter((rule) => rule.appliesTo(group, resource))));
   }
 
@@ -100,7 +103,9 @@ export class IgnoreList {
       else coveredBy ??= rule.name;
       isHabit &&= rule.isHabit;
     }
-    if (changes.length === 0) return { coveredBy, emptiedBy, isHabit, changes: none() };
+    // What is covered whole is not tracked, so its fields are unknown.
+    const matched = this.#userRulesMatching(rules, write, sight, coveredBy ? undefined : changes);
+    if (changes.length === 0) return { coveredBy, emptiedBy, isHabit, changes: none(), matched };
 
     const all: Change[] = [];
     const uncovered: Change[] = [];
@@ -114,7 +119,21 @@ export class IgnoreList {
       isHabit &&= rule?.isHabit !== false;
     }
     if (uncovered.length === 0) emptiedBy ??= lastRule;
-    return { coveredBy, emptiedBy, isHabit, changes: emptiedBy === undefined ? uncovered : all };
+    return { coveredBy, emptiedBy, isHabit, changes: emptiedBy === undefined ? uncovered : all, matched };
+  }
+
+  #userRulesMatching(
+    rules: CompiledRule[],
+    write: Write,
+    sight: Sight | undefined,
+    changes: Observation['changes'] | undefined,
+  ): readonly string[] {
+    if (this.#own.length === 0) return none();
+    const hasField = ({ coversField, withoutBodies }: CompiledRule): boolean =>
+      !coversField || withoutBodies || !changes || changes.some(({ path }) => coversField(formatPath(path)));
+    return this.#own
+      .filter((rule) => rules.includes(rule) && matches(rule, write, sight) && hasField(rule))
+      .map(({ name }) => name);
   }
 
   coversField(write: Write, sight: Sight | undefined, field: string): boolean {

@@ -10,6 +10,7 @@ const RATE_BUCKETS = 120;
 const TRACKED_NAMES = 2000;
 const LISTED_WRITERS = 10;
 const LISTED_OBJECTS = 10;
+export const UNNAMED = 'unnamed-objects';
 const OTHERS = '(others)';
 
 /** Counts of all writes, healthy or not. */
@@ -62,7 +63,10 @@ export function countWrite(traffic: Traffic, write: Write, step: Step, ignoredBy
   traffic.storedWrites += Number(step.stored);
   if (ignoredBy !== undefined) {
     increment(traffic.ignored, ignoredBy);
-  } else if (step.sight) {
+  }
+  // A generated name shows only in a body. Without one the create is left out, which hides storms.
+  const isNameless = write.verb === 'create' && write.object.name === '' && !write.dryRun && step.sight === 'none';
+  if (step.sight && (ignoredBy === undefined || (isNameless && ignoredBy === UNNAMED))) {
     traffic.examined++;
     if (step.sight === 'none')
       increment(

@@ -2,7 +2,7 @@
 import { sum } from '../base/numbers.js';
 import { canonicalText, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
 import { valueAt } from '../kubernetes/path.js';
-import { withoutTimestamps } from '../kubernetes/text-shapes.js';
+import { progressIn, withoutTimestamps } from '../kubernetes/text-shapes.js';
 import { type Change, moveOf } from './change.js';
 import type { FieldEvidence } from './move.js';
 import { gaps, pushBounded, share } from './series.js';
@@ -18,8 +18,6 @@ export interface Trend extends FieldEvidence {
 
 const NUMBER = /\d+(?:\.\d+)?/g;
 const QUANTITY = /^-?[\d.]+ ?[A-Za-z/]{0,5}$/;
-const FRACTION = /(?<![\w./:])(\d+(?:\.\d+)?)(?: ?%|[ A-Za-z]{0,4}(?:\/| of | out of ) ?(\d+)(?![\d/]))/;
-const LONGEST_READ = 2000;
 
 const PERCENT_KEY = /percent|progress|pct/i;
 const REMAINING_KEY = /remaining|pending|left|backlog/i;
@@ -29,10 +27,9 @@ const VERSION_KEY = /version|generation|revision|retr(y|ies)|attempt/i;
 
 export function extendTrend(trend: Trend, change: Change, step: Step): void {
   pushBounded(trend.moves, moveOf(change, step), KEPT.movesPerBusyField);
-  const [, done, end = 100] =
-    (typeof change.after === 'string' && FRACTION.exec(change.after.slice(0, LONGEST_READ))) || [];
-  trend.statesEnd = Number(done) <= Number(end);
-  const amount = trend.statesEnd ? Number(done) : amountIn(change);
+  const done = typeof change.after === 'string' ? progressIn(change.after) : undefined;
+  trend.statesEnd = done !== undefined;
+  const amount = done ?? amountIn(change);
   if (amount === undefined) trend.amounts = [];
   else pushBounded(trend.amounts, amount, KEPT.movesPerBusyField);
 }

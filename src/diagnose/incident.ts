@@ -1,4 +1,4 @@
-import { formatCount } from '../base/numbers.js';
+import { formatCount, sum } from '../base/numbers.js';
 import { DAY, isoTime, SECOND } from '../base/time.js';
 import { listOf } from '../controllers/fixes/phrases.js';
 import { nameActors } from '../controllers/names.js';
@@ -7,6 +7,7 @@ import { notesOf } from '../detect/finding.js';
 import { ABSENT, type FieldEvidence } from '../detect/move.js';
 import { median } from '../detect/series.js';
 import { isWriteOf, type Step, type Writer } from '../detect/step.js';
+import { writesIn } from '../detect/tally.js';
 import { isUnlogged } from '../kubernetes/actor.js';
 import { describeObject, type ObjectId } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
@@ -21,6 +22,7 @@ import { severityOf } from './severity.js';
 import { labelValues } from './values.js';
 
 const LISTED_FIELDS = 5;
+const RATED_ROUNDS = 10;
 
 /** Diagnoses an episode, and writes it down for people and programs. */
 export function toIncident(holder: ObjectId, episode: Episode, status: Incident['status']): Incident {
@@ -133,23 +135,35 @@ function timelineOf({ parties, tally }: Episode): number[][] {
 }
 
 function costOf(episode: Episode): Incident['cost'] {
-  const { tally, effects, periods, parties } = episode;
+  const { tally, effects } = episode;
   const none: Load = { storedWrites: 0, logBytes: 0 };
   // The writes that reveal a state would happen without it too.
   if (isState(episode)) return { own: none, effects: none, perDay: none };
-  // The writes of n rounds span n - 1 periods and a part of the last.
-  const lastRound = median(periods) * (parties.length > 1 || episode.kind === 'flapping' ? 0.75 : 1);
-  const days = Math.max(SECOND, episode.lastSeen - episode.firstSeen + lastRound) / DAY;
   const own = { storedWrites: tally.storedWrites, logBytes: tally.logBytes };
   const caused = { storedWrites: effects.storedWrites ?? 0, logBytes: effects.logBytes ?? 0 };
-  return {
-    own,
-    effects: caused,
-    perDay: {
-      storedWrites: Math.round((own.storedWrites + caused.storedWrites) / days),
-      logBytes: Math.round((own.logBytes + caused.logBytes) / days),
-    },
+  const { steps, days } = lastRounds(episode);
+  // Effects are not timed, so each write is taken to have had its share of them.
+  const share = sum(steps, ({ weight = 1 }) => weight) / Math.max(1, writesIn(tally));
+  const perDay = {
+    storedWrites: Math.round(
+      (sum(steps, ({ stored, weight = 1 }) => Number(stored) * weight) + caused.storedWrites * share) / days,
+    ),
+    logBytes: Math.round((sum(steps, ({ bytes }) => bytes) + caused.logBytes * share) / days),
   };
+  return { own, effects: caused, perDay };
+}
+
+/** The writes that show the present rate, and the time that they stand for. */
+function lastRounds({ tally, periods, parties, kind }: Episode): { steps: Step[]; days: number } {
+  const period = median(periods);
+  const all = [...tally.first, ...tally.latest];
+  const isUnbroken = sum(all, ({ weight = 1 }) => weight) === writesIn(tally);
+  const known = (isUnbroken ? all : tally.latest).toSorted((a, b) => a.time - b.time);
+  const end = known.at(-1)?.time ?? 0;
+  const steps = period > 0 ? known.filter(({ time }) => end - time < RATED_ROUNDS * period) : known;
+  // The writes of n rounds span n - 1 periods and a part of the last.
+  const lastRound = period * (parties.length > 1 || kind === 'flapping' ? 0.75 : 1);
+  return { steps, days: Math.max(1, end - (steps[0]?.time ?? end) + lastRound || SECOND) / DAY };
 }
 
 /** The writer as a party, with what it does to the field. That decides which side a fix addresses, and how. */

@@ -1,4 +1,5 @@
 import { isoTime } from '../base/time.js';
+import { type Census, findHorizons } from '../batch/census.js';
 import { readTimeline } from '../batch/timeline.js';
 import { nameActors } from '../controllers/names.js';
 import type { Engine } from '../detect/engine.js';
@@ -37,11 +38,15 @@ export async function explainObject(query: ObjectQuery, source: BatchSource, opt
   };
   const begin = (): Inquiry => {
     const object = findObject(query, family.objects());
-    return new Inquiry(object, family.ownersOf(object), options.settings);
+    return new Inquiry(object, family.ownersOf(object), options.settings, engine);
+  };
+  const engine = createEngine(options.settings);
+  const onRead = (_writes: number, census: Census): void => {
+    for (const { cluster, time } of findHorizons(census)) engine.stopClockAt(cluster, time);
   };
   let inquiry: Inquiry | undefined;
   // The first sorted write comes only once `keep` has seen them all.
-  const counts = await readTimeline(source, { ...options, hashKey: loadHashKey(), keep }, (write) => {
+  const counts = await readTimeline(source, { ...options, hashKey: loadHashKey(), keep, onRead }, (write) => {
     inquiry ??= begin();
     inquiry.push(write);
   });
@@ -64,13 +69,14 @@ class Inquiry {
     object: ObjectId,
     owners: readonly ObjectId[],
     private readonly settings: DetectionSettings,
+    engine: Engine,
   ) {
     const ignoreList = ignoreListOf(settings);
     this.#subject = new History(object, this.#cast, ignoreList);
     this.#owners = owners.map((owner) => new History(owner, this.#cast, ignoreList));
     this.#histories = new Map([this.#subject, ...this.#owners].map((history) => [objectKey(history.object), history]));
     this.#shards = new Set([object, ...owners].map(shardKey));
-    this.#engine = createEngine(settings);
+    this.#engine = engine;
   }
 
   push(write: Write): void {

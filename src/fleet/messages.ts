@@ -33,6 +33,8 @@ const ClockMark = z.object({
   latest: z.number(),
   /** Nothing newer has arrived for a while. */
   quiet: z.boolean(),
+  /** A wrong clock had moved the cluster's time, which now goes back to `until`. */
+  isRewound: z.boolean().optional(),
 });
 export type ClockMark = z.infer<typeof ClockMark>;
 

@@ -2,12 +2,11 @@ import type { ObjectId } from '../kubernetes/identity.js';
 import type { Write } from '../model/write.js';
 import { readHead, readObjectId } from './audit/head.js';
 import type { AuditRecord } from './audit/record.js';
-import { Redactor } from './audit/redact.js';
+import { Redactor, type Secrecy } from './audit/redact.js';
 import { eventTime, isCompletedWrite, readParticulars, toWrite } from './audit/to-write.js';
 import type { EventRun } from './formats/native-lines.js';
 
-export interface IntakeOptions {
-  hashKey: Uint8Array;
+export interface IntakeOptions extends Secrecy {
   /** For input whose envelope names no cluster. */
   cluster?: string;
   /** Milliseconds, both inclusive. */
@@ -18,6 +17,8 @@ export interface IntakeOptions {
 export interface IntakeCounts {
   events: number;
   writes: number;
+  /** The writes among the events that were skipped as outside the time range. */
+  writesOutside?: number;
   /** Of the events inside the time range. */
   logBytes: number;
   skipped: Record<string, number>;
@@ -34,11 +35,12 @@ export class Intake {
   readonly until: number;
   readonly #redactor: Redactor;
 
-  constructor({ hashKey, cluster = 'default', since = 0, until = Number.POSITIVE_INFINITY }: IntakeOptions) {
+  constructor(options: IntakeOptions) {
+    const { cluster = 'default', since = 0, until = Number.POSITIVE_INFINITY } = options;
     this.cluster = cluster.toLowerCase();
     this.since = since;
     this.until = until;
-    this.#redactor = new Redactor(hashKey);
+    this.#redactor = new Redactor(options);
   }
 
   accept(record: AuditRecord): Write | undefined {
@@ -55,7 +57,10 @@ export class Intake {
     const { counts } = this;
     counts.events++;
     if (isWrite) counts.writes++;
-    if (time !== undefined && !this.covers(time)) return this.skip('outside-time-range') ?? false;
+    if (time !== undefined && !this.covers(time)) {
+      counts.writesOutside = (counts.writesOutside ?? 0) + Number(isWrite);
+      return this.skip('outside-time-range') ?? false;
+    }
     counts.logBytes += bytes;
     if (time !== undefined) widen(counts, time);
     return true;
@@ -101,6 +106,7 @@ export function addCounts(total: IntakeCounts, more: IntakeCounts): IntakeCounts
   total.events += more.events;
   total.writes += more.writes;
   total.logBytes += more.logBytes;
+  if (more.writesOutside) total.writesOutside = (total.writesOutside ?? 0) + more.writesOutside;
   for (const [reason, count] of Object.entries(more.skipped))
     total.skipped[reason] = (total.skipped[reason] ?? 0) + count;
   for (const time of [more.from, more.to]) if (time !== undefined) widen(total, time);

@@ -2,7 +2,7 @@ import type { JsonObject } from '../kubernetes/json.js';
 import type { Write } from '../model/write.js';
 import { Answer, Lookup, SLOTS } from '../wasm/protocol.js';
 import { type Head, readHead } from './audit/head.js';
-import { type RedactedParts, Redactor } from './audit/redact.js';
+import { type RedactedParts, Redactor, type Secrecy } from './audit/redact.js';
 import { isCompletedWrite, toWrite } from './audit/to-write.js';
 import { LineKernel } from './formats/line-kernel.js';
 import { SharedValues } from './formats/shared-values.js';
@@ -18,7 +18,7 @@ const REMEMBERED_BYTES = 4 << 20;
 export class WriteReader {
   readonly #redactor: Redactor;
   /** A weak map would need no clearing, but its cost in garbage collection outweighs what it saves. */
-  readonly #redacted: RedactedParts = new Map();
+  readonly #redacted: Record<'plain' | 'item', RedactedParts> = { plain: new Map(), item: new Map() };
   #bytesRedacted = 0;
   readonly #values: SharedValues;
   /** Both by slot. */
@@ -28,19 +28,19 @@ export class WriteReader {
   readonly input: Buffer;
 
   /** Undefined without a kernel. */
-  static open(cluster: string, hashKey: Uint8Array): WriteReader | undefined {
+  static open(cluster: string, secrecy: Secrecy): WriteReader | undefined {
     const kernel = LineKernel.open();
-    return kernel && new WriteReader(kernel, cluster, hashKey);
+    return kernel && new WriteReader(kernel, cluster, secrecy);
   }
 
   private constructor(
     private readonly kernel: LineKernel,
     private readonly cluster: string,
-    hashKey: Uint8Array,
+    secrecy: Secrecy,
   ) {
     this.#values = new SharedValues(kernel);
     this.input = kernel.input;
-    this.#redactor = new Redactor(hashKey, this.#redacted);
+    this.#redactor = new Redactor(secrecy, this.#redacted);
   }
 
   /** The write that `Intake` would make of the event on the line. Undefined says nothing: it must be decoded. */
@@ -74,7 +74,7 @@ export class WriteReader {
     const kernel = this.kernel;
     this.#bytesRedacted += bytes;
     if (this.#bytesRedacted > REMEMBERED_BYTES) {
-      this.#redacted.clear();
+      for (const parts of Object.values(this.#redacted)) parts.clear();
       this.#bytesRedacted = 0;
     }
     const particulars = {

@@ -1,7 +1,7 @@
 import { canonicalText, child, deepEqual, isBlank, isObject, type Json, parseJson } from './json.js';
 import { parseQuantity } from './quantity.js';
 import { parseSealed } from './sealed.js';
-import { withoutOrder, withoutTimestamps } from './text-shapes.js';
+import { partsOf, withoutTimestamps } from './text-shapes.js';
 
 type Leaf = Json | undefined;
 
@@ -47,7 +47,8 @@ export function isEquivalent(a: Leaf, b: Leaf): boolean {
   return alike(a, b, sameMeaning);
 }
 
-function orderless(value: Leaf): string {
+/** Equal for values that differ only in order. */
+export function orderless(value: Leaf): string {
   if (Array.isArray(value)) return `[${value.map(orderless).sort().join(',')}]`;
   if (isObject(value)) {
     const members = Object.keys(value).map((key) => `${JSON.stringify(key)}:${orderless(value[key])}`);
@@ -58,7 +59,7 @@ function orderless(value: Leaf): string {
   const embedded =
     /^\s*[[{]/.test(value) && !/[[{]{50}/.test(value) && value.length < 8192 ? parseJson(value) : undefined;
   return embedded === undefined
-    ? JSON.stringify(parseSealed(value)?.unordered ?? withoutOrder(value))
+    ? JSON.stringify(parseSealed(value)?.unordered ?? partsOf(value).sort().join('\n'))
     : orderless(embedded);
 }
 
@@ -68,6 +69,6 @@ export function isReordering(a: Leaf, b: Leaf): boolean {
 }
 
 export function differsOnlyInTimestamps(a: Leaf, b: Leaf): boolean {
-  const timeless = (value: Leaf): string => parseSealed(value)?.timeless ?? withoutTimestamps(String(value));
+  const timeless = (value: Leaf): string => withoutTimestamps(String(value));
   return alike(a, b, (x, y) => typeof x === typeof y && typeof x !== 'object' && timeless(x) === timeless(y));
 }

@@ -1,5 +1,6 @@
 import { byText } from '../base/memo.js';
 import { child, type Json } from './json.js';
+import { replaceSealed } from './sealed.js';
 
 /** The item of a list whose `key` has this value, as in `containers[name=app]`. */
 export interface ItemSelector {
@@ -39,7 +40,8 @@ let remembered = 0;
 
 function formatSegment(segment: Segment): string {
   if (typeof segment === 'string') return BARE_KEY.test(segment) ? `.${segment}` : `[${JSON.stringify(segment)}]`;
-  const value = String(segment.value);
+  // A sealed key can only be told from the list's others.
+  const value = replaceSealed(String(segment.value), ({ exact }) => `(redacted:${exact.slice(0, 6)})`);
   return `[${segment.key}=${BARE_VALUE.test(value) ? value : JSON.stringify(value)}]`;
 }
 

@@ -1,8 +1,9 @@
 import { canonicalText, child, deepEqual, isObject, type Json } from './json.js';
-import { parseSealed } from './sealed.js';
+import { LINE_DIGEST_LENGTH, parseSealed, type Sealed } from './sealed.js';
 
 const PREVIEW_LENGTH = 160;
 const FOCUS_LENGTH = 60;
+const LINE_DIGEST = new RegExp(`.{${LINE_DIGEST_LENGTH}}`, 'g');
 
 /** A redacted value on one short line. Hashes are left out: they mean nothing to a reader and differ by key. */
 export function preview(value: Json | undefined, length: number = PREVIEW_LENGTH): string {
@@ -22,11 +23,36 @@ function render(value: Json | undefined): string {
     return `{${members.join(', ')}}`;
   }
   const sealed = parseSealed(value);
-  return sealed ? `(redacted, ${sealed.length} characters)` : JSON.stringify(value);
+  return sealed ? describeSealed(sealed) : JSON.stringify(value);
+}
+
+function describeSealed({ length }: Sealed, difference?: string): string {
+  return `(redacted, ${length} characters${difference ? `; ${difference}` : ''})`;
+}
+
+export const ONLY_NUMBERS = 'only numbers differ';
+
+/** What can be said of how two sealed texts differ. */
+function differenceOf(own: Sealed, other: Sealed): string | undefined {
+  if (own.exact === other.exact) return undefined;
+  if (own.unordered === other.unordered) return 'only the order differs';
+  const onlyNumbers = own.numberless === other.numberless && ONLY_NUMBERS;
+  const how = own.timeless === other.timeless ? 'only a time differs' : onlyNumbers;
+  return [differingLines(own.lines, other.lines), how].filter(Boolean).join(', ');
+}
+
+function differingLines(own: string, other: string): string | undefined {
+  const [lines = [], otherLines = []] = [own, other].map((digests): string[] => digests.match(LINE_DIGEST) ?? []);
+  const first = lines.findIndex((line, index) => line !== otherLines[index]);
+  if (first < 0 || otherLines.length === 0) return undefined;
+  const last = lines.findLastIndex((line, index) => line !== otherLines.at(index - lines.length));
+  return last > first ? `lines ${first + 1} to ${last + 1} differ` : `line ${first + 1} differs`;
 }
 
 /** `value`, narrowed to where it differs from `other`, so that two long values do not look alike once shortened. */
 export function previewAgainst(value: Json | undefined, other: Json | undefined): string {
+  const [sealed, sealedOther] = [parseSealed(value), parseSealed(other)];
+  if (sealed && sealedOther) return describeSealed(sealed, differenceOf(sealed, sealedOther));
   if (render(value).length <= FOCUS_LENGTH) return preview(value);
   const differences = (keys: (string | number)[]): (string | number)[] =>
     keys.filter((key) => !deepEqual(memberOf(value, key), memberOf(other, key)));

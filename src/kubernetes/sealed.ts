@@ -1,22 +1,61 @@
 /**
- * What stands in a body for a secret value: its length and keyed hashes. The second and third hash cover the text
- * without its order and without its timestamps, so a cause can be named without the value.
+ * What stands in a body for a value that may be secret: its length, and keyed hashes of it whole and without its order,
+ * its timestamps and its numbers. With those a cause can be named without the value.
  */
 export interface Sealed {
   length: number;
   exact: string;
   unordered: string;
   timeless: string;
+  numberless: string;
+  /** How many different lines it has, or words if it is one line. The first release did not count them. */
+  distinctParts?: number;
+  /** A short digest of each line, or nothing. */
+  lines: string;
+  /** What `progressIn` makes of it, unless it is known to be secret. */
+  progress?: number;
 }
 
+export const LINE_DIGEST_LENGTH = 3;
 const PREFIX = '\u0000sealed:';
+/** Also as `JSON.stringify` spells it. */
+const WITHIN_TEXT = /(?:\0|\\u0000)sealed:([\w:.+-]+)/g;
 
-export function formatSealed({ length, exact, unordered, timeless }: Sealed): string {
-  return `${PREFIX}${length}:${exact}:${unordered}:${timeless}`;
+export function formatSealed(sealed: Sealed): string {
+  const { length, exact, unordered, timeless, numberless, distinctParts, lines, progress } = sealed;
+  return PREFIX + [length, exact, unordered, timeless, numberless, distinctParts, lines, progress].join(':');
 }
 
 export function parseSealed(value: unknown): Sealed | undefined {
-  if (typeof value !== 'string' || !value.startsWith(PREFIX)) return undefined;
-  const [length = '', exact = '', unordered = '', timeless = ''] = value.slice(PREFIX.length).split(':');
-  return { length: Number(length), exact, unordered, timeless };
+  return typeof value === 'string' && value.startsWith(PREFIX) ? fromMembers(value.slice(PREFIX.length)) : undefined;
+}
+
+/** The text with each sealed value in it replaced by what `standIn` makes of that. */
+export function replaceSealed(text: string, standIn: (sealed: Sealed) => string): string {
+  return text.includes('sealed:') ? text.replace(WITHIN_TEXT, (_, members) => standIn(fromMembers(members))) : text;
+}
+
+function fromMembers(members: string): Sealed {
+  const [length, exact = '', unordered = '', timeless = '', numberless = exact, parts, lines = '', progress] =
+    members.split(':');
+  return {
+    length: Number(length),
+    exact,
+    unordered,
+    timeless,
+    numberless,
+    distinctParts: parts ? Number(parts) : undefined,
+    lines,
+    progress: progress ? Number(progress) : undefined,
+  };
+}
+
+/** The length that the text would have with its sealed values in it. */
+export function unsealedLength(text: string): number {
+  let added = 0;
+  const rest = replaceSealed(text, ({ length }) => {
+    added += length;
+    return '';
+  });
+  return rest.length + added;
 }

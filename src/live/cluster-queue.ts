@@ -2,6 +2,7 @@ import TinyQueue from 'tinyqueue';
 import { MINUTE } from '../base/time.js';
 import { compareWrites, type Write } from '../model/write.js';
 import { EventClock, type SavedClock } from './event-clock.js';
+import { LEAP, Leaps } from './leaps.js';
 
 export interface HeldWrite {
   key: string;
@@ -13,14 +14,22 @@ export interface SavedQueue {
   families: string[];
   releasedUntil: number | null;
   inFlight: [string, number][];
+  lastGap?: [from: number, to: number];
 }
 
 /** The API server ends a write after one minute. */
 const LONGEST_REQUEST = 2 * MINUTE;
+/** Setting the time back costs the writes that wait, which is not worth it for less. */
+const SHORTEST_GAP = 10 * MINUTE;
+/** After this much of a cluster's time, the gap before it is taken to be real. */
+const GAP_SETTLED_AFTER = 30 * MINUTE;
 
 /** One cluster's writes that wait for their turn. */
 export class ClusterQueue {
-  readonly clock: EventClock;
+  clock: EventClock;
+  readonly leaps = new Leaps();
+  /** The time that the latest leap passed over. */
+  lastGap: SavedQueue['lastGap'];
   /** The families of the sources that have carried this cluster. */
   readonly families: Set<string>;
   /** Every write up to and including this time has left the queue. */
@@ -39,10 +48,41 @@ export class ClusterQueue {
     this.families = new Set(saved?.families);
     this.releasedUntil = saved?.releasedUntil ?? Number.NEGATIVE_INFINITY;
     this.#inFlight = new Map(saved?.inFlight);
+    this.lastGap = saved?.lastGap;
+  }
+
+  get size(): number {
+    return this.#queue.length;
   }
 
   get oldest(): number | undefined {
     return this.#queue.peek()?.write.time;
+  }
+
+  observe(time: number, now: number): void {
+    const { newest } = this.clock;
+    if (Number.isFinite(newest) && time > newest + SHORTEST_GAP) this.lastGap = [newest, time];
+    this.clock.observe(time, now);
+  }
+
+  /** Whether a write that seems late shows instead that the cluster's time was moved by a wrong clock. */
+  isAheadOf(time: number, lateness: number, now: number): boolean {
+    const margin = lateness + LEAP;
+    if (time >= this.releasedUntil - margin) return false;
+    if (this.releasedUntil > now + SHORTEST_GAP && time <= now + LEAP) return true;
+    const [from, to] = this.lastGap ?? [0, 0];
+    return time > from && time < to - margin && this.releasedUntil < to + GAP_SETTLED_AFTER;
+  }
+
+  /** Starts again before `time`, and returns the writes that were waiting. */
+  rewind(time: number, now: number): HeldWrite[] {
+    const waiting = this.#queue.data.splice(0);
+    this.#queue.length = this.bytes = 0;
+    this.#inFlight.clear();
+    this.releasedUntil = time;
+    this.clock = new EventClock(now, { reached: time, newest: time });
+    this.lastGap = undefined;
+    return [...waiting, ...this.leaps.takeAll()];
   }
 
   hold(held: HeldWrite): void {
@@ -73,8 +113,8 @@ export class ClusterQueue {
   }
 
   save(): SavedQueue {
-    const { clock, families, releasedUntil } = this;
-    return { clock: clock.save(), families: [...families], releasedUntil, inFlight: [...this.#inFlight] };
+    const { clock, families, releasedUntil, lastGap } = this;
+    return { clock: clock.save(), families: [...families], releasedUntil, inFlight: [...this.#inFlight], lastGap };
   }
 
   #rememberIfInFlight(write: Write): boolean {

@@ -1,4 +1,5 @@
 import { DAY, MINUTE, SECOND } from '../base/time.js';
+import { LEAP } from './leaps.js';
 
 const NEVER = Number.NEGATIVE_INFINITY;
 
@@ -23,8 +24,6 @@ export interface SavedClock {
 
 /** Longer than any lateness that can be configured. */
 const HISTORY = 65 * MINUTE;
-/** A last write that is in the future, and this far beyond all others, is not believed. */
-const LARGEST_LEAP = 30 * MINUTE;
 
 /** Relates one cluster's event time to the wall clock, without assuming that the two are close. */
 export class EventClock {
@@ -50,10 +49,23 @@ export class EventClock {
     return this.reached > NEVER && time > Math.max(now, this.reached) + DAY;
   }
 
+  /** Whether `time` is further on than the cluster's time can have come by itself. */
+  isLeap(time: number, lateness: number, now: number): boolean {
+    if (this.newest === NEVER || time <= this.newest + lateness + LEAP) return false;
+    // After an outage, the clock on the wall has moved as far.
+    const elapsed = now - this.#lastArrival;
+    return time > this.newest + elapsed + lateness + LEAP || this.isInFuture(time, now);
+  }
+
+  /** A cluster that is in the future as a whole says only that this machine's clock is wrong. */
+  isInFuture(time: number, now: number): boolean {
+    return time > now + LEAP && this.newest <= now + LEAP;
+  }
+
   observe(time: number, now: number): void {
     this.#progress.observe(time);
-    this.#lastArrival = now;
-    if (time <= Math.max(now, this.reached + LARGEST_LEAP)) this.newest = Math.max(this.newest, time);
+    this.#lastArrival = Math.max(this.#lastArrival, now);
+    this.newest = Math.max(this.newest, time);
   }
 
   tick(now: number): void {

@@ -20,6 +20,14 @@ export class LaneState {
     entryOf(this.#progress, cluster, () => new Progress()).observe(time);
   }
 
+  hasSeen(cluster: string): boolean {
+    return this.#progress.has(cluster);
+  }
+
+  forget(cluster: string): void {
+    this.#progress.delete(cluster);
+  }
+
   reached(cluster: string): number {
     return this.#progress.get(cluster)?.time ?? NEVER;
   }
@@ -49,6 +57,8 @@ export class LaneState {
 /** The lanes of one source. */
 export class SourceLanes {
   readonly #lanes = new Map<string, LaneState>();
+  /** Told of writes that were held at first, and then turned out to come from a wrong clock. */
+  onStrays: (count: number) => void = () => {};
 
   /** Sources of one `family` may carry the same clusters, so each waits for the others. */
   constructor(

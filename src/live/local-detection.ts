@@ -1,6 +1,8 @@
 import type { AlertingOptions } from '../alerts/alerting.js';
+import { HOUR } from '../base/time.js';
 import type { Engine } from '../detect/engine.js';
 import { createEngine } from '../diagnose/engine.js';
+import { idleRules } from '../model/ignore-rule.js';
 import type { Transition } from '../model/incident.js';
 import type { Write } from '../model/write.js';
 import type { Database } from '../store/database.js';
@@ -15,12 +17,13 @@ import type { PipelineSettings } from './settings.js';
 export class LocalDetection implements Downstream {
   readonly #engine: Engine;
   readonly #keeper: IncidentKeeper;
+  #rulesDueAt = Date.now() + HOUR;
 
   constructor(
     private readonly db: Database,
     private readonly vault: Vault,
-    settings: PipelineSettings,
-    options: AlertingOptions,
+    private readonly settings: PipelineSettings,
+    private readonly options: AlertingOptions,
   ) {
     this.#keeper = new IncidentKeeper(db, settings, options);
     this.#engine = createEngine(settings.detection, vault.read('engine'));
@@ -35,12 +38,25 @@ export class LocalDetection implements Downstream {
     this.#engine.advance(quiet ? Number.POSITIVE_INFINITY : time, cluster);
   }
 
+  rewind(cluster: string, time: number): void {
+    this.#engine.rewind(cluster, time);
+    this.options.log.warn({ cluster }, "a wrong clock had moved the cluster's time; it was set back");
+  }
+
   flush(): void {
     this.#engine.flush();
+    this.#warnOfIdleRules();
+  }
+
+  #warnOfIdleRules(): void {
+    this.#rulesDueAt = Number.POSITIVE_INFINITY;
+    const rules = idleRules(this.settings.detection.ignore, this.#engine.stats());
+    if (rules.length > 0) this.options.log.warn({ rules }, 'ignore rules have matched no write so far');
   }
 
   save(watermarks: [string, number][]): Transition[] {
     const news = [...this.#keeper.store(this.#engine.takeUpdates()), ...this.#keeper.resolveDisowned(watermarks)];
+    if (Date.now() >= this.#rulesDueAt) this.#warnOfIdleRules();
     saveTraffic(this.db, this.#engine.stats());
     this.vault.write('engine', this.#engine.takeCheckpoint());
     this.#keeper.expire(watermarks);

@@ -2,12 +2,15 @@ import { entryOf } from '../base/memo.js';
 import type { Write } from '../model/write.js';
 import { ClusterQueue, type HeldWrite } from './cluster-queue.js';
 import { type LaneState, SourceLanes } from './lanes.js';
+import type { DoubtedWrite } from './leaps.js';
 
 /** Takes each cluster's writes in order. */
 export interface OrderedSink {
   push(write: Write): void;
   /** No write of the cluster up to `time` will follow. `quiet`: nor has anything newer arrived for a while. */
   advance(cluster: string, time: number, quiet: boolean): void;
+  /** A wrong clock had moved the cluster's time. Its writes go on after `time`. */
+  rewind(cluster: string, time: number): void;
 }
 
 /** What became of a write. Only `held` and `retimed` ones will reach the sink. */
@@ -44,7 +47,10 @@ export class ReorderBuffer {
       else writes.push({ key, write: JSON.parse(text) });
     }
     for (const held of writes) {
-      this.#hold(this.#queueOf(held.write.object.cluster, now), held);
+      const queue = this.#queueOf(held.write.object.cluster, now);
+      const isInFuture = queue.clock.isInFuture(held.write.time, now);
+      if (held.write.time > queue.clock.newest) queue.leaps.add({ ...held, arrivedAt: now, isInFuture });
+      else this.#hold(queue, held);
       this.#nextKey = Math.max(this.#nextKey, Number(held.key) + 1);
     }
   }
@@ -67,16 +73,28 @@ export class ReorderBuffer {
     if (queue.clock.isFarFuture(arrived.time, now)) return 'future-timestamp';
     this.#changedClusters.add(queue);
     queue.families.add(lane.source.family);
-    lane.observe(cluster, arrived.time);
+    const { lateness } = lane.source;
+    if (queue.isAheadOf(arrived.time, lateness, now)) this.#rewind(queue, lane, arrived.time, now);
 
     const write = arrived.time > queue.releasedUntil ? arrived : queue.retime(arrived);
-    if (!write) return 'late';
-    queue.clock.observe(write.time, now);
-    const key = String(this.#nextKey++);
-    this.#hold(queue, { key, write });
-    this.#changedWrites.set(key, write);
-    const crossedHalf = this.bytes > this.maxBytes / 2 && this.bytes - write.bytes <= this.maxBytes / 2;
-    if (crossedHalf) this.release(now);
+    if (!write) {
+      lane.observe(cluster, arrived.time);
+      return 'late';
+    }
+    const held = { key: String(this.#nextKey++), write };
+    this.#changedWrites.set(held.key, write);
+    const bytesBefore = this.bytes;
+    const isInFuture = queue.clock.isInFuture(write.time, now);
+    if (!isInFuture) this.#discard(queue.leaps.takeRefuted(lane, write.time), lane);
+    // A lane that begins further on than the others has not leapt.
+    if (queue.clock.isLeap(write.time, lateness, now) && (isInFuture || lane.hasSeen(cluster))) {
+      queue.leaps.add({ ...held, lane, arrivedAt: now, isInFuture });
+      this.#believe(queue, queue.leaps.takeProven(now));
+    } else {
+      this.#admit(queue, held, lane, now);
+      this.#believe(queue, queue.leaps.takeReached(queue.clock.newest));
+    }
+    if (this.bytes > this.maxBytes / 2 && bytesBefore <= this.maxBytes / 2) this.release(now);
     while (this.bytes > this.maxBytes) this.#releaseOldest();
     return write === arrived ? 'held' : 'retimed';
   }
@@ -84,8 +102,12 @@ export class ReorderBuffer {
   /** Passes on every write that no lane can still precede, and decides which lanes to pause. */
   release(now: number): void {
     for (const queue of this.#clusters.values()) {
-      queue.clock.tick(now);
       const lanes = this.#lanesOf(queue);
+      const doubtedAt = queue.leaps.lastArrival;
+      if (doubtedAt !== undefined && lanes.every((lane) => lane.caughtUpAt - lane.source.lateness >= doubtedAt)) {
+        this.#believe(queue, queue.leaps.takePossible(now));
+      }
+      queue.clock.tick(now);
       const until = Math.min(queue.clock.newest, ...lanes.map((lane) => lane.watermark(queue.name, queue.clock)));
       const quiet = lanes.every((lane) => lane.hasOutwaited(queue.clock));
       this.#releaseUntil(queue, until, quiet);
@@ -94,8 +116,11 @@ export class ReorderBuffer {
   }
 
   /** For when the input has ended. */
-  releaseAll(): void {
-    for (const queue of this.#clusters.values()) this.#releaseUntil(queue, queue.clock.newest, true);
+  releaseAll(now = Date.now()): void {
+    for (const queue of this.#clusters.values()) {
+      this.#believe(queue, queue.leaps.takePossible(now));
+      this.#releaseUntil(queue, queue.clock.newest, true);
+    }
   }
 
   /** The state that changed since the last call, by key; null removes a key. */
@@ -116,6 +141,43 @@ export class ReorderBuffer {
     return this.#sources.filter(({ family }) => families.has(family)).flatMap((source) => source.all());
   }
 
+  #admit(queue: ClusterQueue, held: HeldWrite, lane: LaneState | undefined, now: number): void {
+    lane?.observe(queue.name, held.write.time);
+    queue.observe(held.write.time, now);
+    this.#hold(queue, held);
+  }
+
+  #believe(queue: ClusterQueue, doubted: readonly DoubtedWrite[]): void {
+    for (const { key, write, lane, arrivedAt } of doubted) {
+      this.#changedClusters.add(queue);
+      this.#admit(queue, { key, write }, lane, arrivedAt);
+    }
+  }
+
+  /** Examined hours out of order, they would look like reversals. */
+  #discard(strays: readonly (HeldWrite & { lane?: LaneState })[], witness: LaneState): void {
+    for (const { key, lane = witness } of strays) {
+      this.#forget(key);
+      lane.source.onStrays(1);
+    }
+  }
+
+  #rewind(queue: ClusterQueue, witness: LaneState, time: number, now: number): void {
+    const until = Math.max(
+      queue.lastGap && time > queue.lastGap[0] ? queue.lastGap[0] : 0,
+      time - witness.source.lateness - 1,
+    );
+    this.bytes -= queue.bytes;
+    this.size -= queue.size;
+    this.#discard(queue.rewind(until, now), witness);
+    for (const lane of this.#lanesOf(queue)) lane.forget(queue.name);
+    this.sink.rewind(queue.name, until);
+  }
+
+  #forget(key: string): void {
+    if (!this.#changedWrites.delete(key)) this.#changedWrites.set(key, null);
+  }
+
   #hold(queue: ClusterQueue, held: HeldWrite): void {
     queue.hold(held);
     this.bytes += held.write.bytes;
@@ -126,7 +188,7 @@ export class ReorderBuffer {
     if (until > queue.releasedUntil) {
       this.#changedClusters.add(queue);
       queue.release(until, ({ key, write }) => {
-        if (!this.#changedWrites.delete(key)) this.#changedWrites.set(key, null);
+        this.#forget(key);
         this.bytes -= write.bytes;
         this.size--;
         this.sink.push(write);

@@ -31,6 +31,7 @@ export class SourceFeed implements Feed {
     this.saved = parts.saved;
     this.#intake = new Intake({ hashKey: parts.hashKey, cluster: parts.source.cluster });
     parts.monitor.countWith(this.#intake.counts);
+    parts.lanes.onStrays = (count): void => this.skip('future-timestamp', count);
   }
 
   lane(name: string): Lane {

@@ -78,8 +78,8 @@ export class SourceMonitor extends Attempts {
   sawWrite({ object, time }: Write, admission: 'held' | 'retimed' | 'late', now: number): void {
     if (admission !== 'held') this[admission]++;
     const known = this.#clusters.get(object.cluster)?.latestWrite ?? time;
-    // A stray timestamp in the future gives way to the next write.
-    this.#clusters.set(object.cluster, { latestWrite: known > now ? time : Math.max(known, time), arrivedAt: now });
+    // A timestamp in the future must not make the cluster look fresh for hours.
+    this.#clusters.set(object.cluster, { latestWrite: Math.min(now, Math.max(known, time)), arrivedAt: now });
   }
 
   tick(now: number): void {

@@ -1,3 +1,4 @@
+import { sum } from '../base/numbers.js';
 import { DAY } from '../base/time.js';
 import { groupIncidents } from './group.js';
 import type { Incident, Load } from './incident.js';
@@ -16,28 +17,35 @@ function total(loads: readonly Load[]): Load {
 /** Splits the log's bytes and stored writes between the groups, with their effects, and everything else. */
 export function drawUpBill(incidents: readonly Incident[], stats: Stats, pricePerGB?: number): Bill {
   // Overlapping exports repeat events that were logged once. Reads are taken to repeat as often as writes.
-  const logBytes = Math.round(stats.logBytes * (1 - stats.duplicates / Math.max(1, stats.writes)));
-  const shareOf = (part: number, whole: number): number => (whole > 0 ? Math.min(1, part / whole) : 0);
+  const logBytes = Math.round(stats.logBytes * (1 - stats.duplicates / Math.max(1, (stats.inWindow ?? stats).writes)));
+  const whole = { storedWrites: stats.storedWrites, logBytes };
+  const shareOf = (part: number, all: number): number => (all > 0 ? part / all : 0);
   const line = (load: Load, bytesPerDay: number): BillLine => ({
     ...load,
-    logShare: shareOf(load.logBytes, logBytes),
-    storedWriteShare: shareOf(load.storedWrites, stats.storedWrites),
+    logShare: shareOf(load.logBytes, whole.logBytes),
+    storedWriteShare: shareOf(load.storedWrites, whole.storedWrites),
     ...(pricePerGB !== undefined && { pricePerMonth: (bytesPerDay * DAYS_PER_MONTH * pricePerGB) / BYTES_PER_GB }),
   });
+
+  const loadOf = (some: readonly Incident[]): Load => total(some.flatMap(({ cost }) => [cost.own, cost.effects]));
+  const claimed = loadOf(incidents);
+  // One write can belong to two fights on its object, but is paid for once.
+  const fitted = (load: Load): Load => {
+    const share = (key: keyof Load): number => Math.floor(load[key] * Math.min(1, shareOf(whole[key], claimed[key])));
+    return { storedWrites: share('storedWrites'), logBytes: share('logBytes') };
+  };
   const groups = groupIncidents(incidents).map((group) => {
-    const perDay = total(group.map(({ cost }) => cost.perDay));
-    const load = total(group.flatMap(({ cost }) => [cost.own, cost.effects]));
-    return { groupId: group[0].groupId, ...line(load, perDay.logBytes), perDay };
+    const perDay = fitted(total(group.filter(({ status }) => status === 'open').map(({ cost }) => cost.perDay)));
+    return { groupId: group[0].groupId, ...line(fitted(loadOf(group)), perDay.logBytes), perDay };
   });
   const explained = total(groups);
-  const rest = {
-    storedWrites: Math.max(0, stats.storedWrites - explained.storedWrites),
-    logBytes: Math.max(0, logBytes - explained.logBytes),
-  };
+  const rest = { storedWrites: whole.storedWrites - explained.storedWrites, logBytes: logBytes - explained.logBytes };
   const days = stats.from && stats.to ? (Date.parse(stats.to) - Date.parse(stats.from)) / DAY : 0;
+  const restPerDay = shareOf(rest.logBytes, days);
   return {
     ...(pricePerGB !== undefined && { pricePerGB }),
     groups,
-    unexplained: line(rest, days > 0 ? rest.logBytes / days : 0),
+    unexplained: line(rest, restPerDay),
+    total: line(whole, restPerDay + sum(groups, ({ perDay }) => perDay.logBytes)),
   };
 }

@@ -7,7 +7,7 @@ export const IgnoreRule = z
     name: z.string().min(1).describe('The name under which ignored writes are counted.'),
     cluster: z.string().optional(),
     group: z.string().optional().describe('The API group; "" is the core group.'),
-    resource: z.string().optional().describe('The lower-case plural, such as deployments.'),
+    resource: z.string().optional().describe('The lower-case plural, such as deployments or deployments.apps.'),
     namespace: z.string().optional(),
     object: z.string().optional().describe("The object's name."),
     manager: z.string().optional(),
@@ -32,4 +32,9 @@ export function resourceMatcher({
   // Else `*s` would match every resource of the group `apps`.
   const hasGroup = resource.includes('.');
   return (group, resource) => isGroup(group) && isResource(hasGroup ? resourceName({ group, resource }) : resource);
+}
+
+/** The names of the rules that matched no write. One that matched is counted under its name, if only with zero. */
+export function idleRules(rules: readonly IgnoreRule[], { ignored }: { ignored: Record<string, number> }): string[] {
+  return [...new Set(rules.map(({ name }) => name))].filter((name) => !Object.hasOwn(ignored, name));
 }

@@ -128,7 +128,9 @@ export const Incident = Diagnosis.extend({
   cost: z.object({
     own: Load,
     effects: Load,
-    perDay: Load.describe('Own and effects together, if the incident went on at its rate for a day.'),
+    perDay: Load.describe(
+      'Own and effects together, if the incident went on for a day at the rate of its last rounds.',
+    ),
   }),
   timeline: z
     .object({ bucketSeconds: z.number(), writes: z.array(z.array(Count)) })

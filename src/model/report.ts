@@ -11,6 +11,10 @@ export type Excused = z.infer<typeof Excused>;
 export const Stats = z.object({
   events: Count.describe('Audit events read, repeats included.'),
   writes: Count.describe('The completed writes among them, whatever their outcome.'),
+  inWindow: z
+    .object({ events: Count, writes: Count })
+    .optional()
+    .describe('Those within `--since` and `--until`, if any were not.'),
   skipped: Counts.describe('Input that could not be used, by reason.'),
   logBytes: Count,
   from: z.iso.datetime().nullable(),
@@ -43,7 +47,10 @@ export type Stats = z.infer<typeof Stats>;
 const BillLine = Load.extend({
   logShare: z.number().describe('Of the bytes read, less repeats, from 0 to 1.'),
   storedWriteShare: z.number(),
-  pricePerMonth: z.number().optional().describe('Thirty days at the present rate, in the currency of the given price.'),
+  pricePerMonth: z
+    .number()
+    .optional()
+    .describe('Thirty days of what is still open, at its present rate, in the currency of the given price.'),
 });
 export type BillLine = z.infer<typeof BillLine>;
 
@@ -51,6 +58,7 @@ export const Bill = z.object({
   pricePerGB: z.number().optional(),
   groups: z.array(BillLine.extend({ groupId: z.string(), perDay: Load })).describe('Each group with its effects.'),
   unexplained: BillLine.describe('Everything else, reads and hidden incidents included.'),
+  total: BillLine.optional().describe('The sum of the lines above, and the whole log less repeats.'),
 });
 export type Bill = z.infer<typeof Bill>;
 
@@ -60,6 +68,14 @@ export const Report = z.object({
   stats: Stats.optional(),
   incidents: z.array(Incident).describe('Worst first.'),
   hidden: Count.optional().describe('Incidents that `--namespace` left out.'),
+  namespaces: z
+    .record(z.string(), z.boolean())
+    .optional()
+    .describe('For each `--namespace`, whether the log has a write in it.'),
+  caveats: z
+    .array(z.string())
+    .optional()
+    .describe('Doubtful clocks, and namespaces and ignore rules that matched nothing.'),
   bill: Bill.optional(),
   blindSpots: z
     .object({
@@ -71,4 +87,4 @@ export const Report = z.object({
 });
 export type Report = z.infer<typeof Report>;
 
-export type EngineStats = Omit<Stats, 'events' | 'writes' | 'skipped' | 'logBytes' | 'from' | 'to'>;
+export type EngineStats = Omit<Stats, 'events' | 'writes' | 'inWindow' | 'skipped' | 'logBytes' | 'from' | 'to'>;

@@ -52,15 +52,16 @@ export function renderList(untrusted: readonly Incident[], options: TerminalOpti
   return page([listLines(layout, incidents), layout.wrap(headline(layout, incidents))]);
 }
 
-function openingLines(layout: Layout, { incidents, stats, hidden }: Report): string[] {
+function openingLines(layout: Layout, { incidents, stats, hidden, caveats = [] }: Report): string[] {
   const { bold, dim, green, yellow } = layout.style;
   const elsewhere = `--namespace hid ${plural(hidden ?? 0, 'incident')}. The culprit is often cluster-scoped.`;
-  const nothing = hidden ? bold('No incidents in this namespace.') : bold(green('No incidents found.'));
+  const nothing = hidden === undefined ? bold(green('No incidents found.')) : bold('No incidents in this namespace.');
   const empty = examinedNothing(stats) ? bold(yellow('No writes to examine.')) : nothing;
   return [
     incidents.length ? headline(layout, incidents) : empty,
     stats && dim(readSentence(stats)),
     hidden && yellow(elsewhere),
+    ...caveats.map(yellow),
   ].flatMap((sentence) => (sentence ? layout.wrap(sentence) : []));
 }
 

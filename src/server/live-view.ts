@@ -39,7 +39,7 @@ export function liveView(db: Database, route: Route): LiveView {
   }
   const muting = loadMuting(db, now);
   const stats = loadTraffic(db);
-  const findings = { incidents, stats, blindSpots: stats && describeBlindSpots(stats.bodies) };
+  const findings = { incidents, stats, blindSpots: stats && describeBlindSpots(stats.bodies, incidents) };
   const overview = overviewOf(findings, route, (members) => {
     const states = members.map((incident) => mutingOf(muting, incident));
     return {

@@ -24,6 +24,19 @@ describe('analyze', () => {
     expect(body).not.toContain('hunter2');
   });
 
+  it('with --db, sends each finding until it is delivered, and then never again', async () => {
+    const server = await startReceiver([401]);
+    const cwd = folderWith({ 'audit.log': fightLog() });
+    const codes = [];
+    for (let run = 0; run < 3; run++) {
+      codes.push((await runCli(['analyze', 'audit.log', '--db', 'k.db', '--webhook', server.url], { cwd })).code);
+    }
+    expect([codes, server.types()]).toEqual([
+      [2, 0, 0],
+      ['incident.opened', 'incident.opened'],
+    ]);
+  });
+
   it('exits 2 when a receiver of the pipeline file refuses', async () => {
     const { url } = await startReceiver([404]);
     const pipeline = { sources: [], alerts: { receivers: [{ type: 'slack', url }] } };

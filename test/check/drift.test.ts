@@ -205,7 +205,12 @@ describe('long values are shown where they differ', () => {
   const texts = (...input) => check(...input).incidents[0].fields[0].values.map(({ text }) => text);
 
   test.each([
-    ['a line of a file', file('size 1'), file('size 2'), ['…"size 1"', '…"size 2"']],
+    [
+      'a line of a file',
+      file('size 1'),
+      file('size 2'),
+      Array(2).fill('(redacted, 366 characters; line 31 differs, only numbers differ)'),
+    ],
     [
       'a changed item',
       role(rule('x')),

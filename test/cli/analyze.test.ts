@@ -8,7 +8,8 @@ import { withDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
 import { CLI, runCli, tempDir } from '../support/cli.js';
 import { aksRow, csv, fight } from '../support/exports.js';
-import { jsonLines } from '../support/log.js';
+import { controller, jsonLines, play } from '../support/log.js';
+import { configMap } from '../support/objects.js';
 
 const log = jsonLines([...fight(), ...fight(6, 'blog/site')]);
 
@@ -86,3 +87,48 @@ test('output that cannot be written exits 2, not 1 as for findings', () => {
   expect(status).toBe(2);
   expect(String(stderr)).toMatch(/^kubeflap: cannot write the output: .*\n$/);
 });
+
+test.each([
+  ['a finding in the first of two namespaces', ['-n', 'shop', '-n', 'other'], 1, 'no write in the namespace other'],
+  ['a mistyped namespace', ['-n', 'shpo'], 2, 'no write is in the chosen namespaces'],
+  ['an empty window', ['--since', '2026-03-03'], 2, 'outside --since'],
+  ['a rule spelled as reports are', ['--config', 'rules.yaml'], 0, /^kubeflap: warning: .*"typo" matched no write.\n$/],
+])('--fail-on with %s', async (_, flags, code, said) => {
+  const ignore = [
+    { name: 'all', resource: 'deployments.apps' },
+    { name: 'shadowed', fields: ['.spec.replicas'] },
+    { name: 'typo', resource: 'deployment' },
+  ];
+  const result = await run(['--fail-on', 'warning', ...flags], { 'rules.yaml': JSON.stringify({ ignore }) });
+  expect(result).toMatchObject({ code, stderr: expect.stringMatching(said) });
+});
+
+test.each(['text', 'markdown'])('the %s header counts only the window', async (format) => {
+  const { stdout } = await run(['--until', '2026-03-02T09:02:10Z', '--format', format]);
+  expect(stdout).toMatch(/Read 22 (audit )?events (\(|with )22 writes/);
+});
+
+test.each([
+  [['--db', 'missing/a.db'], 'folder does not exist'],
+  [['--show-values', '--db', 'a.db'], 'cannot be combined'],
+  [['--show-values', '--webhook', 'http://127.0.0.1:1/'], 'cannot be combined'],
+])('%j is refused before anything is read', async (flags, reason) => {
+  expect(await run(['nope.log', ...flags])).toMatchObject({ code: 2, stderr: expect.stringContaining(reason) });
+});
+
+test.each([['analyze'], ['explain', 'cm/notes']])(
+  '%s --show-values shows text, but no environment',
+  async (...command) => {
+    const events = play((log) =>
+      log.every(30, 6, () => {
+        for (const side of ['left', 'right'])
+          log.patch(controller(side), configMap('shop/notes'), {
+            data: { note: `keep to the ${side}`, DB: `sesame-${side}` },
+          });
+      }),
+    );
+    const shown = async (...flags) => (await runCli([...command, '-', ...flags], { input: jsonLines(events) })).stdout;
+    expect(await shown()).not.toMatch(/keep to the|sesame/);
+    expect(await shown('--show-values')).toMatch(/^(?!.*sesame).*keep to the left/s);
+  },
+);

@@ -22,6 +22,8 @@ function bench({ lanes = 2, maxBytes = 1e9 } = {}) {
   const it = {
     now: NOW,
     out: [],
+    rewinds: 0,
+    strays: 0,
     lanes: [],
     buffer: undefined,
     released: (cluster = 'prod') =>
@@ -41,8 +43,14 @@ function bench({ lanes = 2, maxBytes = 1e9 } = {}) {
         if (value === null) disk.delete(key);
         else disk.set(key, value);
       }
-      it.buffer = new ReorderBuffer({ push: (write) => it.out.push(write), advance() {} }, maxBytes, it.now, disk);
+      it.buffer = new ReorderBuffer(
+        { push: (write) => it.out.push(write), advance() {}, rewind: () => it.rewinds++ },
+        maxBytes,
+        it.now,
+        disk,
+      );
       const source = it.buffer.addSource('default', LATENESS);
+      source.onStrays = (count) => (it.strays += count);
       it.lanes = Array.from({ length: lanes }, (_, i) => source.open(String(i)));
     },
   };
@@ -110,9 +118,63 @@ test('nor does one from the future that is the last before a silence', () => {
   const future = (NOW - PAST) / SECOND;
   expect(it.add(0, 1, 2, 3, future + 3600, future * 2).at(-1)).toBe('future-timestamp');
   it.wait(100, 0);
-  it.buffer.releaseAll();
+  it.buffer.releaseAll(it.now);
   expect(it.released()).toEqual([1, 2, 3]);
   expect(it.add(0, 4)).toEqual(['held']);
+});
+
+const PRESENT = (NOW - PAST) / SECOND;
+const strays = (from: number, count: number) =>
+  range(0, count - 1).map((i) => writeAt(from + 3 * 3600 + i / 10, { id: `stray-${i}` }));
+
+test.each([
+  ['live', PRESENT, 5],
+  ['live', PRESENT, 400],
+  ['in an old log', 0, 5],
+  ['in an old log', 0, 400],
+])('a run of writes stamped hours ahead, %s (%#), is dropped and counted, and moves nothing', (_, start, count) => {
+  const it = bench({ lanes: 1 });
+  for (const second of range(0, 120)) {
+    if (second === 40) it.add(0, ...strays(start + second, count));
+    it.wait(1, 0);
+    expect(it.add(0, start + second)).toEqual(['held']);
+  }
+  it.buffer.releaseAll(it.now);
+  expect([it.released(), it.strays, it.rewinds]).toEqual([range(start, start + 120), count, 0]);
+});
+
+test('those from the future move nothing even through a silence and a restart, whichever lane goes on', () => {
+  const it = bench();
+  it.add(0, PRESENT, ...strays(PRESENT, 5));
+  it.wait(100, 0, 1);
+  it.restart();
+  it.wait(100, 0, 1);
+  expect([it.add(1, PRESENT + 200), it.released(), it.strays]).toEqual([['held'], [PRESENT], 5]);
+});
+
+test.each([
+  ['the last writes before a silence', (it) => it.add(0, 1, ...strays(0, 5)), 2],
+  ['the first writes of all', (it) => it.add(0, ...strays(PRESENT, 5)), PRESENT],
+  [
+    'a clock that stayed wrong for minutes',
+    (it) => {
+      it.add(0, PRESENT);
+      for (const second of range(0, 300, 10)) {
+        it.add(0, PRESENT + 3600 + second);
+        it.wait(10, 0);
+      }
+    },
+    PRESENT + 400,
+  ],
+])('time that was moved by %s is set back by the next true write', (_, move, next) => {
+  const it = bench({ lanes: 1 });
+  move(it);
+  it.wait(100, 0);
+  it.restart();
+  expect(it.released().at(-1)).toBeGreaterThan(next + 3000);
+  expect([it.add(0, next, next + 1), it.rewinds]).toEqual([['held', 'held'], 1]);
+  it.wait(40, 0);
+  expect([it.released().slice(-2), it.buffer.size]).toEqual([[next, next + 1], 0]);
 });
 
 test('clusters that share a lane keep their own time', () => {

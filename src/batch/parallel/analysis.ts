@@ -10,6 +10,7 @@ import { parseJson } from '../../kubernetes/json.js';
 import type { Write } from '../../model/write.js';
 import type { Remainders } from '../../sources/batch.js';
 import { explainFileError, type LogFile } from '../../sources/find-files.js';
+import { addCensus, type Census, emptyCensus, mayHaveHorizon } from '../census.js';
 import type { ReportInput } from '../report.js';
 import { type LineFile, readAt, soleRecord } from './line-file.js';
 import { PARTITIONS, partitionOf } from './partition.js';
@@ -80,19 +81,25 @@ export class ParallelAnalysis {
     return scans && new Map(this.#files.map(({ path }, file) => [path, oddLinesOf(file, job, scans)]));
   }
 
-  /** `decoded` and `counts` are what the remainders held. Undefined when the scan turns out to have erred. */
+  /**
+   * `decoded`, `counts` and `decodedCensus` are what the remainders held. Undefined when the scan turns out to have
+   * erred, or when it takes the writes themselves to tell a cluster's time.
+   */
   async detect(
     decoded: readonly Write[],
     counts: IntakeCounts,
+    decodedCensus: Census,
     settings: DetectionSettings,
     onProgress?: (done: number, total: number) => void,
   ): Promise<ReportInput | undefined> {
     const scans = this.#scans ?? [];
     const indexes = scans.map(({ index }) => index);
+    const census = [decodedCensus, ...scans.map((scan) => scan.census)].reduce(addCensus, emptyCensus());
+    if (mayHaveHorizon(census)) return undefined;
     const clocks = new Map<string, number>();
-    const times = decoded.map(({ object, time }) => [object.cluster, time] as const);
-    for (const [cluster, time] of [...scans.flatMap((scan) => [...scan.clocks]), ...times])
-      clocks.set(cluster, Math.max(time, clocks.get(cluster) ?? 0));
+    for (const [cluster, minutes] of census.clusters) {
+      for (const { latest } of minutes.values()) clocks.set(cluster, Math.max(latest, clocks.get(cluster) ?? 0));
+    }
 
     const all = Array.from({ length: PARTITIONS }, (_, partition) => ({
       partition,
@@ -117,6 +124,7 @@ export class ParallelAnalysis {
     for (const result of [...results, actors]) addTraffic(traffic, result.traffic);
     return {
       counts: [...scans, ...results].map((result) => result.counts).reduce(addCounts, counts),
+      census,
       stats: summarise(traffic, [...clocks.keys()]),
       incidents: [...results, actors.takeUpdates()].flatMap(({ incidents }) => incidents),
     };

@@ -36,7 +36,7 @@ export interface DetectResult {
  */
 export function detect(job: DetectJob, tasks: Iterable<number>): DetectResult | undefined {
   const intake = new Intake(job.intake);
-  const lines = WriteReader.open(intake.cluster, job.intake.hashKey);
+  const lines = WriteReader.open(intake.cluster, job.intake);
   if (!lines) return undefined;
   const reader = new ReadBack(job.files, intake, lines);
   const result: DetectResult = { counts: intake.counts, traffic: emptyTraffic(), incidents: [], minutes: [] };

@@ -4,6 +4,7 @@ import { NativeLines } from '../../ingest/formats/native-lines.js';
 import { Intake, type IntakeCounts, type IntakeOptions } from '../../ingest/intake.js';
 import { parseJson } from '../../kubernetes/json.js';
 import { LineKind } from '../../wasm/protocol.js';
+import { type Census, countAt, emptyCensus } from '../census.js';
 import { type LineFile, readAt, soleRecord } from './line-file.js';
 import { partitionOf } from './partition.js';
 import { type WriteIndex, WriteIndexer } from './write-index.js';
@@ -38,8 +39,7 @@ export interface ScanResult {
   /** Of all but the indexed writes and the odd lines. */
   counts: IntakeCounts;
   index: WriteIndex;
-  /** The time of each cluster's latest write. */
-  clocks: Map<string, number>;
+  census: Census;
   /** By position in the job. */
   ranges: Map<number, ScannedRange>;
 }
@@ -56,7 +56,7 @@ export function scan(job: ScanJob, tasks: Iterable<number>): ScanResult | undefi
 class Scanner {
   readonly #intake: Intake;
   readonly #indexer = new WriteIndexer();
-  readonly #clocks = new Map<string, number>();
+  readonly #census = emptyCensus();
   readonly #ranges: ScanResult['ranges'] = new Map();
   #oddBytes = 0;
 
@@ -82,7 +82,7 @@ class Scanner {
   }
 
   result(): ScanResult {
-    return { counts: this.#intake.counts, index: this.#indexer.finish(), clocks: this.#clocks, ranges: this.#ranges };
+    return { counts: this.#intake.counts, index: this.#indexer.finish(), census: this.#census, ranges: this.#ranges };
   }
 
   /** The lines that start from `first` and before `limit` in the input, which was read at `position`. */
@@ -144,6 +144,6 @@ class Scanner {
 
   #index(cluster: string, namespace: string, time: number, file: number, offset: number, length: number): void {
     this.#indexer.add(partitionOf({ cluster, namespace }), time, file, offset, length);
-    if (time > (this.#clocks.get(cluster) ?? 0)) this.#clocks.set(cluster, time);
+    countAt(this.#census, cluster, namespace, time);
   }
 }

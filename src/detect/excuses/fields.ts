@@ -3,6 +3,7 @@
 import { hasTrait, isAutoscaler, isCommandLine, isPerson } from '../../controllers/recognise.js';
 import type { ObjectId } from '../../kubernetes/identity.js';
 import { type FieldPath, formatPath } from '../../kubernetes/path.js';
+import { ONLY_NUMBERS } from '../../kubernetes/preview.js';
 import type { FieldTurn } from '../kinds/contest.js';
 import { ABSENT, comesInPairs } from '../move.js';
 import { gaps, keepsBeat, latestGaps, median, share } from '../series.js';
@@ -58,7 +59,9 @@ export function excusesForFlap(flap: Flap): ExcuseName[] {
     schedule: followsSchedule(flap),
     // A script under a person's name gives itself away by its beat.
     'by-hand': isPerson(party) && (party.manager === 'kubectl-edit' || !keepsBeat(gaps(rounds), 1.1)),
-    switch: (isRamp || SWITCH.test(formatPath(path)) || /weight/i.test(text)) && !hasRounds(EXTRA_ROUNDS.switch),
+    switch:
+      (isRamp || SWITCH.test(formatPath(path)) || /weight/i.test(text) || text.includes(ONLY_NUMBERS)) &&
+      !hasRounds(EXTRA_ROUNDS.switch),
   });
 }
 

@@ -5,7 +5,8 @@ import { diff, type FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText } from '../../kubernetes/json.js';
 import { formatPath } from '../../kubernetes/path.js';
 import { previewAgainst } from '../../kubernetes/preview.js';
-import { parseSealed } from '../../kubernetes/sealed.js';
+import { unsealedLength } from '../../kubernetes/sealed.js';
+import { withoutNumbers } from '../../kubernetes/text-shapes.js';
 import type { Mutation, Write } from '../../model/write.js';
 import { type Change, changesOnlyTimes, moveOf, tellingOf } from '../change.js';
 import { type Context, isIgnoredField, keepWriter } from '../context.js';
@@ -88,9 +89,9 @@ function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
 /** A value replaced by another like it. A number that moves on in a status or in data may be progress, which the net tells. */
 function isRegenerated({ path, before, after }: Change): boolean {
   const [old, current] = [canonicalText(before), canonicalText(after)];
-  const isCounter = !parseSealed(after) && old.replace(/\d+/g, '0') === current.replace(/\d+/g, '0');
-  if (isCounter) return path.includes('metadata');
-  return path[0] === 'status' ? old.length === current.length : Math.abs(old.length - current.length) <= old.length / 2;
+  if (withoutNumbers(old) === withoutNumbers(current)) return path.includes('metadata');
+  const [from, to] = [old, current].map(unsealedLength) as [number, number];
+  return path[0] === 'status' ? from === to : Math.abs(from - to) <= from / 2;
 }
 
 /** What a write that stored nothing asked for in vain. */

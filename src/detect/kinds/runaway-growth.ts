@@ -4,7 +4,7 @@ import type { FieldChange } from '../../kubernetes/diff.js';
 import { canonicalText, type Json } from '../../kubernetes/json.js';
 import { type FieldPath, formatPath, valueAt } from '../../kubernetes/path.js';
 import { preview } from '../../kubernetes/preview.js';
-import { parseSealed } from '../../kubernetes/sealed.js';
+import { parseSealed, unsealedLength } from '../../kubernetes/sealed.js';
 import { withoutTimestamps } from '../../kubernetes/text-shapes.js';
 import { type Context, countOverflow } from '../context.js';
 import { isDerived } from '../excuses/fields.js';
@@ -32,7 +32,7 @@ interface Resize {
   increase: number;
   /** The length of a list or string, with its unit. */
   size: string;
-  /** Undefined for a redacted value, whose content is unknown. */
+  /** Undefined where a sealed value does not tell. */
   isRepeat?: boolean;
   added?: Json;
 }
@@ -113,8 +113,12 @@ function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined
   const increase = lengthOf(after) - lengthOf(before);
   if (lengthOf(before) === 0 && lengthOf(after) === 0) return undefined;
   const size = `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}`;
-  if (increase <= 0 || parseSealed(after) || parseSealed(before))
-    return { path, increase, size, isRepeat: undefined, added: undefined };
+  if (increase <= 0) return { path, increase, size, isRepeat: undefined, added: undefined };
+  if (parseSealed(after) || parseSealed(before)) {
+    const [had, has] = [before, after].map((value) => parseSealed(value)?.distinctParts);
+    // What grows in a single word cannot be told apart in any other way than by its steps.
+    return { path, increase, size, isRepeat: had && has && has > 1 ? has <= had : undefined, added: undefined };
+  }
   if (Array.isArray(after)) {
     // In a status, entries that differ in their time are a history. Conditions never are.
     const isHistory = path[0] === 'status' && path.at(-1) !== 'conditions';
@@ -151,6 +155,6 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
     periods: latestGaps(steps, 20),
     fields: [{ path, moves: own.slice(-12) }],
     excuses: isDerived(object.id) ? ['derived-state'] : undefined,
-    details: { objectBytes: JSON.stringify(object.view.body).length },
+    details: { objectBytes: unsealedLength(JSON.stringify(object.view.body)) },
   };
 }

@@ -129,7 +129,12 @@ export class DetectorPartition {
     this.#survives(() => this.#engine.push(write));
   }
 
-  #takeMark({ cluster, until, latest, quiet }: ClockMark): void {
+  #takeMark({ cluster, until, latest, quiet, isRewound }: ClockMark): void {
+    if (isRewound) {
+      this.#release(Number.POSITIVE_INFINITY, cluster);
+      this.#engine.rewind(cluster, until);
+      this.#positions.set(cluster, { until, clock: until });
+    }
     const position = this.#position(cluster);
     if (until < position.until || until < (position.last?.time ?? 0)) return;
     position.until = until;

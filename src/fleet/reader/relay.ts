@@ -46,6 +46,14 @@ export class Relay {
       this.#moved.add(Object.assign(mark, { until, quiet }));
   }
 
+  rewind(cluster: string, time: number): void {
+    const mark = { cluster, until: time, latest: time, quiet: false };
+    this.#moved.delete(this.#marks.get(cluster) ?? mark);
+    this.#marks.set(cluster, mark);
+    this.#moved.add(mark);
+    this.outbox.add({ type: 'clock', marks: [{ ...mark, isRewound: true }] });
+  }
+
   /** Call it inside the transaction that saves the cursors. */
   save(): void {
     if (this.#moved.size === 0) return;

@@ -65,7 +65,7 @@ export function readOwnership(
   const lastApplied = manifest === undefined ? undefined : parseJson(manifest);
   const createdAt = Date.parse(textAt(response, 'metadata', 'creationTimestamp') ?? '');
   return {
-    entries: readManagedFields(response),
+    entries: readManagedFields(response).map((entry) => ({ ...entry, fields: redactor.fieldSet(entry.fields) })),
     ...(isObject(lastApplied) && !isTooDeep(lastApplied) && { lastApplied: redactor.object(lastApplied, isSecret) }),
     ...(!Number.isNaN(createdAt) && { createdAt }),
   };

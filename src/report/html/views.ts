@@ -50,6 +50,7 @@ export interface Overview {
   bill?: Report['bill'];
   blindSpots?: Report['blindSpots'];
   hidden?: number;
+  caveats?: string[];
 }
 
 export interface Detail {
@@ -80,11 +81,7 @@ function rate({ incidents, stats }: Findings): Overview['rate'] {
   const axis = whole
     ? { start: Date.parse(whole.start), step: whole.bucketSeconds * SECOND, length: whole.writes.length }
     : axisOver(incidents, CHART_BUCKETS);
-  // Spreading is an estimate, which must not show a part as larger than the whole.
-  const inIncidents = writesOn(axis, incidents).map((writes, index) =>
-    Math.min(writes, whole?.writes[index] ?? Infinity),
-  );
-  return { axis, inIncidents, all: whole?.writes };
+  return { axis, inIncidents: writesOn(axis, incidents, whole?.writes), all: whole?.writes };
 }
 
 function writersIn(incidents: readonly Incident[]): Overview['writers'] {
@@ -98,7 +95,7 @@ function writersIn(incidents: readonly Incident[]): Overview['writers'] {
 
 /** The report's incidents come worst first. For a page that does not exist, the nearest is shown. */
 export function overviewOf(report: Findings, route: Route, countMuted?: CountMuted): Overview {
-  const { incidents, stats, bill, blindSpots, hidden } = report;
+  const { incidents, stats, bill, blindSpots, hidden, caveats } = report;
   const open = incidents.filter(({ status }) => status === 'open');
   const openGroups = { critical: 0, warning: 0, info: 0 };
   for (const [worst] of groupIncidents(open)) openGroups[worst.severity]++;
@@ -117,6 +114,7 @@ export function overviewOf(report: Findings, route: Route, countMuted?: CountMut
     bill,
     blindSpots,
     hidden,
+    caveats,
   };
 }
 

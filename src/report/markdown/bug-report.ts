@@ -20,7 +20,7 @@ function impact({ writes, firstSeen, lastSeen, periodSeconds, status, effects, c
   const rhythm = periodSeconds === null ? '' : `, one round every ${formatDuration(periodSeconds * SECOND)}`;
   const state = status === 'open' ? 'It had not ended when the log did.' : 'It has since ended.';
   const { storedWrites, logBytes } = cost.perDay;
-  const perDay = `A day at this rate: ${plural(storedWrites, 'stored write')} and ${formatBytes(logBytes)} of audit log`;
+  const perDay = `${status === 'open' ? 'A day at this rate' : 'While it lasted, a day'}: ${plural(storedWrites, 'stored write')} and ${formatBytes(logBytes)} of audit log`;
   return list([
     `${plural(writes, 'write')}, ${formatTimeRange(firstSeen, lastSeen)}${rhythm}. ${state}`,
     ...effects.map(({ text }) => escapeMarkdown(text)),

@@ -4,17 +4,20 @@ import { type Group, groupIncidents } from '../../model/group.js';
 import type { Report } from '../../model/report.js';
 import { examinedNothing } from '../examined.js';
 import { bugReport } from './bug-report.js';
-import { blocks, codeBlock, codeSpan, escapeMarkdown, section, table } from './syntax.js';
+import { blocks, codeBlock, codeSpan, escapeMarkdown, list, section, table } from './syntax.js';
 
 function scope({ stats, incidents, hidden }: Report, groups: Group[]): string {
   const skipped = Object.values(stats?.skipped ?? {}).reduce((total, count) => total + count, 0);
   const period = stats?.from && stats.to ? `, ${formatTimeRange(stats.from, stats.to)}` : '';
-  const empty = examinedNothing(stats) ? 'No writes to examine.' : 'No incidents.';
+  const nothing = hidden === undefined ? 'No incidents.' : 'No incidents in the chosen namespaces.';
+  const empty = examinedNothing(stats) ? 'No writes to examine.' : nothing;
+  const read = stats?.inWindow ?? stats;
   return [
     incidents.length ? `${plural(incidents.length, 'incident')} in ${plural(groups.length, 'group')}.` : empty,
     hidden && `${formatCount(hidden)} more in other namespaces.`,
-    stats && `Read ${plural(stats.events, 'audit event')} with ${plural(stats.writes, 'write')}${period}.`,
+    read && `Read ${plural(read.events, 'audit event')} with ${plural(read.writes, 'write')}${period}.`,
     skipped && `Skipped ${plural(skipped, 'record')} that could not be used.`,
+    stats?.evicted && `Forgot ${plural(stats.evicted, 'idle object')}, which can hide a slow fight.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -60,6 +63,7 @@ export function renderMarkdown(report: Report, showExcused = false): string {
       2,
       'What the log could not show',
       escapeMarkdown(text),
+      list((report.caveats ?? []).map(escapeMarkdown)),
       auditPolicyRule && codeBlock(auditPolicyRule, 'yaml'),
     ),
   );

@@ -13,7 +13,9 @@ import type { Bill, BillLine, Report, Stats } from '../../model/report.js';
 import { type Layout, spaced } from './layout.js';
 
 /** What was read, and over what time. */
-export function readSentence({ events, writes, logBytes, from, to, clusters }: Stats): string {
+export function readSentence(stats: Stats): string {
+  const { logBytes, from, to, clusters } = stats;
+  const { events, writes } = stats.inWindow ?? stats;
   const amount = `Read ${plural(events, 'event')} (${plural(writes, 'write')}, ${formatBytes(logBytes)})`;
   if (from === null || to === null) return `${amount}.`;
   const where = clusters.length > 1 ? plural(clusters.length, 'cluster') : `cluster ${clusters[0]}`;
@@ -70,7 +72,11 @@ export function skippedRows(layout: Layout, skipped: Stats['skipped']): string[]
   return layout.row('Skipped', breakdown(skipped, 'record'));
 }
 
-function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill, restName: string): string[] {
+function billTable(
+  layout: Layout,
+  { groups, unexplained, total: whole, pricePerGB }: Bill,
+  restName: string,
+): string[] {
   const row = (name: string, lines: readonly BillLine[]): string[] => {
     const total = (key: keyof BillLine): number => lines.reduce((sum, line) => sum + (line[key] ?? 0), 0);
     return [
@@ -83,7 +89,7 @@ function billTable(layout: Layout, { groups, unexplained, pricePerGB }: Bill, re
   const titles = ['LOG', 'STORED WRITES', `A MONTH AT ${pricePerGB}/GB`];
   return layout.table(
     [{ title: 'BILL' }, ...titles.map((title) => ({ title, alignRight: true }))],
-    [row('Incidents', groups), row(restName, [unexplained])],
+    [row('Incidents', groups), row(restName, [unexplained]), ...(whole ? [row('Total', [whole])] : [])],
   );
 }
 

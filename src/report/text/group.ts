@@ -91,10 +91,11 @@ function effects(group: Group): string[] {
 }
 
 function cost(group: Group, bill: GroupBill | undefined): string[] {
-  const { storedWrites, logBytes } = bill?.perDay ?? group[0].cost.perDay;
+  const hasEnded = group.every(({ status }) => status === 'resolved');
+  const { storedWrites, logBytes } = (!hasEnded && bill?.perDay) || group[0].cost.perDay;
   if (storedWrites + logBytes === 0) return [];
   const load = `${storedWrites ? `${plural(storedWrites, 'stored write')} and ` : ''}${formatBytes(logBytes)} of log a day`;
-  const ended = group.every(({ status }) => status === 'resolved') ? ' while it lasted' : '';
+  const ended = hasEnded ? ' while it lasted' : '';
   if (!bill) return [load + ended];
   const price = bill.pricePerMonth ? `, costing ${formatMoney(bill.pricePerMonth)} a month` : '';
   const shares = `${formatShare(bill.logShare)} of this log's bytes, ${formatShare(bill.storedWriteShare)} of its stored writes`;

@@ -22,7 +22,7 @@ export function Cost({ detail: { incident, groupBill } }: { detail: Detail }): J
   const loads: [string, Load][] = [
     ['Own', incident.cost.own],
     ['Effects', incident.cost.effects],
-    ['A day at this rate', incident.cost.perDay],
+    [incident.status === 'open' ? 'A day at this rate' : 'A day, while it lasted', incident.cost.perDay],
   ];
   if (loads.every(([, load]) => load.storedWrites === 0 && load.logBytes === 0)) return null;
   const price = groupBill?.pricePerMonth;
@@ -50,7 +50,7 @@ export function Cost({ detail: { incident, groupBill } }: { detail: Detail }): J
         <p class="muted">
           Its group is {formatShare(groupBill.logShare)} of the log and {formatShare(groupBill.storedWriteShare)} of all
           stored writes.
-          {price !== undefined && ` At your price per GB, that is ${formatMoney(price)} a month.`}
+          {!!price && ` At your price per GB, what is still open costs ${formatMoney(price)} a month.`}
         </p>
       )}
     </Card>

@@ -21,8 +21,8 @@ function figures(counts: [label: string, count?: number][]): [string, string | f
 export function Coverage({ overview: { stats, blindSpots, hidden = 0 } }: { overview: Overview }): JSX.Element | null {
   if (!stats) return null;
   const input = figures([
-    ['Audit events', stats.events],
-    ['Writes', stats.writes],
+    ['Audit events', (stats.inWindow ?? stats).events],
+    ['Writes', (stats.inWindow ?? stats).writes],
     ['Stored writes', stats.storedWrites],
     ['Delivered twice', stats.duplicates],
     ...largestFirst(stats.skipped ?? {}, 'Skipped: '),

@@ -112,6 +112,11 @@ export function OverviewPage({ overview, route, knownUntil, children }: Renderab
           <code>--namespace</code>. The culprit is often cluster-scoped.
         </Notice>
       )}
+      {overview.caveats?.map((caveat) => (
+        <Notice key={caveat} tone="warning">
+          {caveat}
+        </Notice>
+      ))}
       <Tiles overview={overview} />
       <Traffic overview={overview} />
       {overview.incidents.total > 0 && <Listing overview={overview} route={route} />}
