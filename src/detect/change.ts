@@ -1,4 +1,5 @@
 import type { FieldChange } from '../kubernetes/diff.js';
+import { numberIn } from '../kubernetes/json.js';
 import { isFollower, type Move, toMove } from './move.js';
 import type { Step } from './step.js';
 
@@ -41,7 +42,7 @@ const ATTEMPTS_KEY = /retr(y|ies)|attempt|failures|fail(ure)?count|errorcount/i;
 /** Whether the write changed only times, or a count of its own attempts. */
 export function achievesNothing(step: Step, changes: readonly Change[]): boolean {
   const isAttempt = ({ path, before, after }: Change): boolean =>
-    Number(after) === Number(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
+    numberIn(after) === numberIn(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
   if (!changes.some(isAttempt)) return changesOnlyTimes(step, changes);
   return changes.every((change) => isAttempt(change) || changesOnlyTimes(step, [change]));
 }

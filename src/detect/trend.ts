@@ -1,6 +1,6 @@
 // Where the numbers in a busy field are going.
 import { sum } from '../base/numbers.js';
-import { canonicalText, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
+import { canonicalText, isObject, type Json, type JsonObject, numberIn } from '../kubernetes/json.js';
 import { valueAt } from '../kubernetes/path.js';
 import { progressIn, withoutTimestamps } from '../kubernetes/text-shapes.js';
 import { type Change, moveOf } from './change.js';
@@ -58,7 +58,7 @@ export function isProgress(trend: Trend, body: JsonObject | undefined): boolean 
   if (share(steps, (step) => step >= 0) < 0.8 || !steps.some((step) => step > 0)) return false;
   if (trend.statesEnd || (PERCENT_KEY.test(keyOf(trend)) && amount <= 100)) return true;
   const isTotal = ([key, value]: [string, Json | undefined]): boolean =>
-    key !== keyOf(trend) && TOTAL_KEY.test(key) && Number(value) >= amount;
+    key !== keyOf(trend) && TOTAL_KEY.test(key) && numberIn(value) >= amount;
   const places = [valueAt(body, trend.path.slice(0, -1)), body?.spec];
   return !isCountOfWrites(trend) && places.some((place) => isObject(place) && Object.entries(place).some(isTotal));
 }

@@ -108,3 +108,8 @@ export function isBlank(value: Json | undefined): boolean {
   if (isObject(value)) return Object.values(value).every(isBlank);
   return value === undefined || value === null || value === '';
 }
+
+/** `Number` throws on an object with a member named `toString`. */
+export function numberIn(value: Json | undefined): number {
+  return value && typeof value === 'object' ? Number.NaN : Number(value);
+}

@@ -14,7 +14,7 @@ const text = JSON.stringify;
 
 /** Reads lines, and checks each write against what parsing gives. The text is compared, so order counts too. */
 function checkedReader() {
-  const [reader, intake] = [WriteReader.open('default', hashKey), new Intake({ hashKey })];
+  const [reader, intake] = [WriteReader.open('default', { hashKey }), new Intake({ hashKey })];
   return (line) => {
     const bytes = Buffer.from(line);
     const write = reader.read(7, bytes.copy(reader.input, 7));
