@@ -41,7 +41,7 @@ test('a comment stays within what GitHub accepts, and counts the rest', () => {
 });
 
 test('a value that wraps stays beside its label', () => {
-  const words = (word) => `${word} `.repeat(30).trim();
+  const words = (word) => Array(15).fill(word);
   const output = text(check([configMap({ a: words('aa') })], [configMap({ a: words('bb') })]));
   const lines = output.split('\n').filter((line) => /\b(aa|bb)\b/.test(line));
   expect(lines.map((line) => line.slice(0, 20).trim())).toEqual(['manifest', '', 'live', '']);
