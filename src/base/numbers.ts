@@ -1,6 +1,7 @@
 /** `12,345` */
 export function formatCount(count: number): string {
-  return Math.round(count).toLocaleString('en-US');
+  // `toLocaleString` would have each thread load its locale data first.
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** `1 write`, `1,200 writes` */

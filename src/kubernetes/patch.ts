@@ -12,25 +12,32 @@ export function applyPatch(target: JsonObject, patch: Json, mergeLists: boolean)
   return isObject(result) ? result : target;
 }
 
+/** What the patch leaves as it is stays the same object, which a diff then need not enter. */
 function merge(target: Json | undefined, patch: Json, name: string, mergeLists: boolean): Json {
+  if (typeof patch !== 'object' || patch === null) return patch;
   if (Array.isArray(patch)) return mergeLists && Array.isArray(target) ? mergeItems(target, patch, name) : patch;
-  if (!isObject(patch)) return patch;
-  const base = patch.$patch === 'replace' ? {} : membersOf(target);
-  const merged: JsonObject = {};
-  for (const key in base) if (child(patch, key) !== null || key.startsWith('$')) setChild(merged, key, base[key]);
+  const base = patch.$patch === 'replace' || !isObject(target) ? {} : target;
+  let merged: JsonObject | undefined;
   for (const key in patch) {
     const value = patch[key];
-    if (value === undefined || value === null || key.startsWith('$')) continue;
-    setChild(merged, key, merge(child(base, key), value, key, mergeLists));
+    if (value === undefined || key.startsWith('$')) continue;
+    const old = child(base, key);
+    const current = value === null ? undefined : merge(old, value, key, mergeLists);
+    if (current === old) continue;
+    merged ??= copyOf(base);
+    if (current === undefined) delete merged[key];
+    else setChild(merged, key, current);
   }
-  return merged;
+  return merged ?? base;
 }
 
 function mergeItems(target: Json[], patch: Json[], name: string): Json[] {
   const key = patch.length > 0 ? listKey(name, target, patch) : undefined;
   if (key === undefined) return patch;
-  if (areAligned(target, patch, key) && !patch.some(isDeletion))
-    return patch.map((item, i) => merge(target[i], item, '', true));
+  if (areAligned(target, patch, key) && !patch.some(isDeletion)) {
+    const merged = patch.map((item, i) => merge(target[i], item, '', true));
+    return merged.every((item, i) => item === target[i]) ? target : merged;
+  }
   const items = new Map(target.map((item) => [child(item, key), item]));
   for (const item of patch) {
     const id = child(item, key);
