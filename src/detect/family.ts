@@ -1,10 +1,10 @@
 // A family is the children that one owner has of one resource, or else the objects whose names share a stem.
 import { revisionOf } from '../controllers/resources.js';
+import { namelessText } from '../kubernetes/content.js';
 import type { ObjectId } from '../kubernetes/identity.js';
-import { canonicalText, type JsonObject, objectsAt } from '../kubernetes/json.js';
 import { stemOf } from '../kubernetes/stem.js';
-import { withoutTimestamps } from '../kubernetes/text-shapes.js';
 import type { Exit } from '../model/situation.js';
+import type { Context } from './context.js';
 import type { ExcuseName } from './excuses/table.js';
 import { fingerprint } from './move.js';
 import type { TrackedObject } from './objects.js';
@@ -39,11 +39,6 @@ export function headOf({ id, parents }: TrackedObject): ObjectId | undefined {
 }
 
 /** Equal for members that are made for the same purpose, whatever their names and times. */
-export function contentOf(name: string, body: JsonObject | undefined): string | undefined {
-  if (!body) return undefined;
-  const { metadata, status, ...content } = body;
-  // Admission gives each pod a volume with a name of its own.
-  const containers = objectsAt(body, 'spec', 'containers').map(({ volumeMounts, ...container }) => container);
-  const text = canonicalText(containers.length > 0 ? containers : content);
-  return fingerprint(withoutTimestamps(text).replaceAll(name, ''));
+export function contentOf({ object: { id, view }, write }: Context): string | undefined {
+  return write.content ?? (view.body && fingerprint(namelessText(id.name, view.body)));
 }

@@ -113,6 +113,7 @@ export class WriteReader {
       response: model.response,
       request: model.request,
       ownership: undefined,
+      content: model.content,
     } satisfies Record<keyof Write, unknown>;
   }
 

@@ -73,6 +73,8 @@ export interface Write {
   ownership?: Ownership;
   mutations?: Mutation[];
   parents?: Parent[];
+  /** For a new object that quotes its own name, perhaps in text now sealed: a keyed hash of it without that name. */
+  content?: string;
 }
 
 /** A total order on writes, so that any order of input gives the same timeline. */

@@ -69,7 +69,7 @@ export const createStorm: Detector = {
       return undefined;
     }
     forgetBefore(brood, step.time - DAY, neighbourOf(context, '')?.clearedBy);
-    const content = reference ? undefined : contentOf(object.id.name, object.view.body);
+    const content = reference ? undefined : contentOf(context);
     brood.copies = content === brood.content ? (brood.copies ?? 0) + 1 : 1;
     brood.content = content;
     brood.alive++;

@@ -116,7 +116,7 @@ function arrive(context: Context): Finding | undefined {
   family.size = ++family.alive;
   const { body } = object.view;
   const member = toMember((family.departures.at(-1)?.generation ?? 0) + 1, step);
-  if (!isControlPlane(step.writer) || object.parents.length === 0) member.content = contentOf(object.id.name, body);
+  if (!isControlPlane(step.writer) || object.parents.length === 0) member.content = contentOf(context);
   member.runsOnce = /^(Never|OnFailure)$/.test(textAt(body, 'spec', 'restartPolicy') ?? '');
   object.memory[MEMBER] = member;
   return step.verb === 'create' ? judge(family, head, context) : undefined;

@@ -52,6 +52,10 @@ export class Redactor {
     });
   }
 
+  hash(text: string): string {
+    return this.#sealer.hash(text);
+  }
+
   /** A manager's `fieldsV1`, whose keys quote the keys of list items and the members of sets. */
   fieldSet(fields: JsonObject, place: Place = 'plain'): JsonObject {
     let copy: JsonObject | undefined;

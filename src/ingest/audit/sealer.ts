@@ -34,8 +34,8 @@ export class Sealer {
   }
 
   #seal(text: string, isText: boolean): string {
-    const exact = this.#hash(text);
-    const hashOf = (shape: string): string => (shape === text ? exact : this.#hash(shape));
+    const exact = this.hash(text);
+    const hashOf = (shape: string): string => (shape === text ? exact : this.hash(shape));
     const timeless = withoutTimestamps(text);
     const parts = partsOf(timeless);
     const isOnePart = parts[0] === text;
@@ -52,7 +52,7 @@ export class Sealer {
     });
   }
 
-  #hash(text: string): string {
+  hash(text: string): string {
     return createHmac('sha256', this.key).update(text).digest('base64url').slice(0, 12);
   }
 

@@ -1,5 +1,6 @@
 import { hasTrait } from '../../controllers/recognise.js';
 import type { WriteMode } from '../../kubernetes/actor.js';
+import { namelessText, quotesOwnName } from '../../kubernetes/content.js';
 import { isPartOfObject, type ObjectId } from '../../kubernetes/identity.js';
 import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt } from '../../kubernetes/json.js';
 import type { Write } from '../../model/write.js';
@@ -85,6 +86,7 @@ export function toWrite(head: Head, particulars: Particulars, redactor: Redactor
     response: undefined,
     request: undefined,
     ownership: undefined,
+    content: undefined,
   };
   // An Event is only ever counted, and its message may quote anything.
   if (!rejection && !isDelete && object.resource !== 'events') attachBodies(write, request, response, redactor);
@@ -129,6 +131,9 @@ function attachBodies(
     if (scale) write[response ? 'response' : 'request'] = replicasOfScale(scale);
     return;
   }
+  const created = write.verb === 'create' ? (response ?? asObject(request)) : undefined;
+  if (created && quotesOwnName(write.object.name, created))
+    write.content = redactor.hash(namelessText(write.object.name, created));
   if (response) {
     write.response = redactor.object(withoutServerMetadata(response), isSecret);
     const hasNewManifest = write.verb === 'patch' && lastAppliedOf(request) !== undefined;
