@@ -1,5 +1,7 @@
 import type { FieldChange } from '../kubernetes/diff.js';
-import { numberIn } from '../kubernetes/json.js';
+import { canonicalText, numberIn } from '../kubernetes/json.js';
+import { replaceSealed } from '../kubernetes/sealed.js';
+import { withoutTimestamps } from '../kubernetes/text-shapes.js';
 import { isFollower, type Move, toMove } from './move.js';
 import type { Step } from './step.js';
 
@@ -45,4 +47,13 @@ export function achievesNothing(step: Step, changes: readonly Change[]): boolean
     numberIn(after) === numberIn(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
   if (!changes.some(isAttempt)) return changesOnlyTimes(step, changes);
   return changes.every((change) => isAttempt(change) || changesOnlyTimes(step, [change]));
+}
+
+/** Whether a status changed only in numbers that are sealed. Elsewhere such a number is a setting, not a reading. */
+export function movesSealedNumbers({ path, before, after }: Change): boolean {
+  if (path[0] !== 'status') return false;
+  const [old, current] = [canonicalText(before), canonicalText(after)];
+  const shapeOf = (text: string): string =>
+    withoutTimestamps(replaceSealed(text, (sealed) => (sealed.isQuantity ? '' : sealed.timeless)));
+  return withoutTimestamps(old) !== withoutTimestamps(current) && shapeOf(old) === shapeOf(current);
 }

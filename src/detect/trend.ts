@@ -2,8 +2,9 @@
 import { sum } from '../base/numbers.js';
 import { canonicalText, isObject, type Json, type JsonObject, numberIn } from '../kubernetes/json.js';
 import { valueAt } from '../kubernetes/path.js';
-import { progressIn, withoutTimestamps } from '../kubernetes/text-shapes.js';
-import { type Change, moveOf } from './change.js';
+import { replaceSealed } from '../kubernetes/sealed.js';
+import { isQuantity, progressIn, withoutTimestamps } from '../kubernetes/text-shapes.js';
+import { type Change, moveOf, movesSealedNumbers } from './change.js';
 import type { FieldEvidence } from './move.js';
 import { gaps, pushBounded, share } from './series.js';
 import type { Step } from './step.js';
@@ -14,10 +15,11 @@ export interface Trend extends FieldEvidence {
   amounts: number[];
   /** The value itself says where the number ends, as `37/400` and `9%` do. */
   statesEnd: boolean;
+  /** In its latest move only sealed numbers changed. */
+  hidesAmount?: boolean;
 }
 
 const NUMBER = /\d+(?:\.\d+)?/g;
-const QUANTITY = /^-?[\d.]+ ?[A-Za-z/]{0,5}$/;
 
 const PERCENT_KEY = /percent|progress|pct/i;
 const REMAINING_KEY = /remaining|pending|left|backlog/i;
@@ -29,6 +31,7 @@ export function extendTrend(trend: Trend, change: Change, step: Step): void {
   pushBounded(trend.moves, moveOf(change, step), KEPT.movesPerBusyField);
   const done = typeof change.after === 'string' ? progressIn(change.after) : undefined;
   trend.statesEnd = done !== undefined;
+  trend.hidesAmount = movesSealedNumbers(change);
   const amount = done ?? amountIn(change);
   if (amount === undefined) trend.amounts = [];
   else pushBounded(trend.amounts, amount, KEPT.movesPerBusyField);
@@ -37,12 +40,16 @@ export function extendTrend(trend: Trend, change: Change, step: Step): void {
 /** A number or quantity, or the sum of those in a list whose shape has stayed. */
 function amountIn({ before, after }: Change): number | undefined {
   if (typeof after === 'number') return after;
-  if (typeof after === 'string')
-    return QUANTITY.test(withoutTimestamps(after)) ? Number.parseFloat(after) || 0 : undefined;
+  if (typeof after === 'string') return isQuantity(after) ? Number.parseFloat(after) || 0 : undefined;
   if (!Array.isArray(after)) return undefined;
-  const [old, current] = [before, after].map((list) => withoutTimestamps(canonicalText(list))) as [string, string];
+  const [old, current] = [textWithAmounts(before), textWithAmounts(after)];
   if (old === current || old.replace(NUMBER, '') !== current.replace(NUMBER, '')) return undefined;
   return (current.match(NUMBER) ?? []).reduce((sum, number) => sum + Number(number), 0);
+}
+
+/** A sealed text that says how much is done gives way to that number. */
+function textWithAmounts(value: Json | undefined): string {
+  return withoutTimestamps(replaceSealed(canonicalText(value), ({ progress, timeless }) => `${progress ?? timeless}`));
 }
 
 function keyOf({ path }: Trend): string {
@@ -65,6 +72,11 @@ export function isProgress(trend: Trend, body: JsonObject | undefined): boolean 
 
 export function isCountOfWrites(trend: Trend): boolean {
   return VERSION_KEY.test(keyOf(trend));
+}
+
+/** Sealed, a reading cannot be told from a counter. */
+export function mayBeMeasurement(trend: Trend): boolean {
+  return trend.hidesAmount === true && !isCountOfWrites(trend);
 }
 
 /** A counter takes the same step each time, or nearly so. */

@@ -14,6 +14,8 @@ export interface Sealed {
   lines: string;
   /** What `progressIn` makes of it, unless it is known to be secret. */
   progress?: number;
+  /** It is a number, perhaps with a unit. */
+  isQuantity?: boolean;
 }
 
 export const LINE_DIGEST_LENGTH = 3;
@@ -22,8 +24,9 @@ const PREFIX = '\u0000sealed:';
 const WITHIN_TEXT = /(?:\0|\\u0000)sealed:([\w:.+-]+)/g;
 
 export function formatSealed(sealed: Sealed): string {
-  const { length, exact, unordered, timeless, numberless, distinctParts, lines, progress } = sealed;
-  return PREFIX + [length, exact, unordered, timeless, numberless, distinctParts, lines, progress].join(':');
+  const { length, exact, unordered, timeless, numberless, distinctParts, lines, progress, isQuantity } = sealed;
+  const members = [length, exact, unordered, timeless, numberless, distinctParts, lines, progress];
+  return PREFIX + members.join(':') + (isQuantity ? ':q' : '');
 }
 
 export function parseSealed(value: unknown): Sealed | undefined {
@@ -36,7 +39,7 @@ export function replaceSealed(text: string, standIn: (sealed: Sealed) => string)
 }
 
 function fromMembers(members: string): Sealed {
-  const [length, exact = '', unordered = '', timeless = '', numberless = exact, parts, lines = '', progress] =
+  const [length, exact = '', unordered = '', timeless = '', numberless = exact, parts, lines = '', progress, quantity] =
     members.split(':');
   return {
     length: Number(length),
@@ -47,6 +50,7 @@ function fromMembers(members: string): Sealed {
     distinctParts: parts ? Number(parts) : undefined,
     lines,
     progress: progress ? Number(progress) : undefined,
+    isQuantity: quantity !== undefined,
   };
 }
 

@@ -15,6 +15,13 @@ export function withoutNumbers(text: string): string {
   return replaceSealed(text, ({ numberless }) => spelled(numberless)).replace(/\d+/g, '0');
 }
 
+const QUANTITY = /^-?[\d.]+ ?[A-Za-z/]{0,5}$/;
+
+/** A number, perhaps with a unit. A Unix time is none. */
+export function isQuantity(text: string): boolean {
+  return QUANTITY.test(text) && withoutTimestamps(text) === text;
+}
+
 /** The lines of a text, or the words or comma-separated items of a single line. */
 export function partsOf(text: string): string[] {
   const parts = text.trim().includes('\n') ? text.split('\n') : text.split(/[\s,;[\]{}]+/);

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { detect } from '../support/detect.js';
 import { atLevel, controller, object, play } from '../support/log.js';
+import { widget } from '../support/objects.js';
 
 const operator = controller('operator');
 
@@ -32,4 +33,32 @@ test('members that differ by more than their name are distinct', () => {
   const { incidents, stats } = detect(family('ConfigMap', (name, i) => ({ data: { note: `${name} has order ${i}` } })));
   expect(incidents).toEqual([]);
   expect(stats.excused).toHaveProperty('distinct-members');
+});
+
+function reports(statusFor, seconds = 3) {
+  const thing = widget('team/w');
+  return play((log) => {
+    log.create(operator, thing);
+    log.every(seconds, 300, (i) => log.patch(operator, thing, { status: statusFor(i) }, { subresource: 'status' }));
+  });
+}
+const load = (i) => (i * i * 37) % 900;
+
+test.each([
+  ['under a key like that of a credential', 'unseen', (i) => ({ activeConnections: load(i) })],
+  ['under a key in capitals', 'unseen', (i) => ({ usage: { CPU: load(i) } })],
+  ['in a pair', 'unseen', (i) => ({ metrics: [{ name: 'lag', value: `${load(i)}` }] })],
+  ['in a sentence in a list', 'measurement', (i) => ({ tasks: [{ note: `Copied ${i * i} of 400000 files` }] })],
+])('a reading %s is no loop', (_, excuse, statusFor) => {
+  const { incidents, stats } = detect(reports(statusFor));
+  expect(incidents).toEqual([]);
+  expect(stats.excused).toHaveProperty(excuse);
+});
+
+test.each([
+  ['a sealed number above the ceiling', (i) => ({ activeConnections: load(i) }), 1],
+  ['a sealed count of attempts', (i) => ({ loginAttempts: i }), 3],
+  ['an error with a new port', (i) => ({ errors: [`dial tcp 10.0.0.1:${40000 + load(i)}: refused`] }), 3],
+])('%s is a loop', (_, statusFor, seconds) => {
+  expect(detect(reports(statusFor, seconds)).incidents).toMatchObject([{ kind: 'hot-loop' }]);
 });

@@ -7,7 +7,7 @@ import { ABSENT, type FieldEvidence } from '../move.js';
 import { latestGaps, median, share } from '../series.js';
 import type { Step } from '../step.js';
 import { KEPT, STREAKS } from '../thresholds.js';
-import { isMeasurement, isProgress, type Trend } from '../trend.js';
+import { isMeasurement, isProgress, mayBeMeasurement, type Trend } from '../trend.js';
 import { isDerived, wordsOf } from './fields.js';
 import { type ExcuseName, thatHold } from './table.js';
 
@@ -42,6 +42,7 @@ export function excusesForStreak(steps: readonly Step[], moving: readonly Trend[
     progress: moving.some((trend) => isProgress(trend, object.view.body)),
     measurement: moving.some(isMeasurement),
     'distinct-entries': areDistinctEntries(moving),
+    unseen: moving.some(mayBeMeasurement),
   });
 }
 

@@ -33,7 +33,10 @@ interface Activity {
 }
 type Lanes = Map<string, Activity>;
 
-const TREND = record<Trend>({ ...plain('path', 'kept', 'amounts', 'statesEnd'), moves: ['moves', MOVE_LIST] });
+const TREND = record<Trend>({
+  ...plain('path', 'kept', 'amounts', 'statesEnd', 'hidesAmount'),
+  moves: ['moves', MOVE_LIST],
+});
 
 /** The net: one writer's sustained writes to an object, whatever they change, that no other kind explains. */
 export const churn: Detector = {

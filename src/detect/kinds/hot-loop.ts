@@ -8,7 +8,7 @@ import { previewAgainst } from '../../kubernetes/preview.js';
 import { unsealedLength } from '../../kubernetes/sealed.js';
 import { withoutNumbers } from '../../kubernetes/text-shapes.js';
 import type { Mutation, Write } from '../../model/write.js';
-import { type Change, changesOnlyTimes, moveOf, tellingOf } from '../change.js';
+import { type Change, changesOnlyTimes, moveOf, movesSealedNumbers, tellingOf } from '../change.js';
 import { type Context, isIgnoredField, keepWriter } from '../context.js';
 import { isLock } from '../excuses/streaks.js';
 import type { Detector, Finding } from '../finding.js';
@@ -87,11 +87,12 @@ function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
 }
 
 /** A value replaced by another like it. A number that moves on in a status or in data may be progress, which the net tells. */
-function isRegenerated({ path, before, after }: Change): boolean {
+function isRegenerated(change: Change): boolean {
+  const { path, before, after } = change;
   const [old, current] = [canonicalText(before), canonicalText(after)];
   if (withoutNumbers(old) === withoutNumbers(current)) return path.includes('metadata');
   const [from, to] = [old, current].map(unsealedLength) as [number, number];
-  return path[0] === 'status' ? from === to : Math.abs(from - to) <= from / 2;
+  return path[0] === 'status' ? from === to && !movesSealedNumbers(change) : Math.abs(from - to) <= from / 2;
 }
 
 /** What a write that stored nothing asked for in vain. */

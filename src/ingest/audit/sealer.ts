@@ -1,7 +1,7 @@
 import { type Cipher, createCipheriv, createHmac } from 'node:crypto';
 import { orderless } from '../../kubernetes/equivalence.js';
 import { formatSealed, LINE_DIGEST_LENGTH } from '../../kubernetes/sealed.js';
-import { partsOf, progressIn, withoutNumbers, withoutTimestamps } from '../../kubernetes/text-shapes.js';
+import { isQuantity, partsOf, progressIn, withoutNumbers, withoutTimestamps } from '../../kubernetes/text-shapes.js';
 
 const CACHE_ENTRIES = 20_000;
 const CACHED_LENGTH = 4096;
@@ -49,6 +49,7 @@ export class Sealer {
       distinctParts: new Set(parts).size,
       lines: isText && text.includes('\n') ? this.#lineDigests(text.split('\n', MOST_LINES)) : '',
       progress: isText ? progressIn(text) : undefined,
+      isQuantity: isQuantity(text),
     });
   }
 
