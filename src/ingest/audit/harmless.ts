@@ -59,6 +59,8 @@ export const isPlainWords = byText((whole): boolean => {
 /** For where a name is expected: that of an object, a label's value, a type or a host. */
 export const isName = byText((text): boolean => {
   if (text.length > LONGEST_NAME) return false;
+  // A title may have spaces. With figures among its words it is a sentence, and may quote anything.
+  if (text.includes(' ') && /[A-Za-z]\d|\d[A-Za-z]/.test(text)) return isPlainWords(text);
   return (
     isPlainWords(text) ||
     (/^[\w./][\w ./:-]*$/.test(text) && !text.includes('://') && text.split(/[^A-Za-z\d]+/).every(isPartOfName))

@@ -12,6 +12,9 @@ export type Place =
   | 'metadata'
   | 'identity'
   | 'selector'
+  /** A name or a selector inside a credential. What lies below it is the credential's again. */
+  | 'credential-name'
+  | 'credential-selector'
   | 'environment'
   | 'secret-object'
   | 'secret-annotations'
@@ -40,7 +43,7 @@ const COMMAND = /(^| )(args?|argv|arguments|commands?|cmd|flags|options|opts|scr
 /** The place that a key opens, if it says anything. */
 const placeNamedBy = byText((key): Place | undefined => {
   if (key === 'metadata') return key;
-  if (MANIFEST_COPY.test(key)) return 'secret';
+  if (key === 'stringData' || MANIFEST_COPY.test(key)) return 'secret';
   if (SELECTORS.test(key)) return 'selector';
   // The prefix of a label or an annotation only says whose it is.
   const own = key.slice(key.lastIndexOf('/') + 1);
@@ -79,15 +82,18 @@ export function placeOfMember(place: Place, key: string): Place {
       return place;
     case 'variable':
       return key === 'name' || key === 'valueFrom' ? 'name' : 'secret';
+    case 'credential-selector':
+      return key === 'key' ? 'credential-name' : placeOfMember('credential', key);
     case 'credential':
-      return named === 'name' || named === 'selector' || named === 'plain' ? named : place;
+    case 'credential-name':
+      if (named === 'name' || named === 'selector') return `credential-${named}`;
+      return named === 'plain' ? named : 'credential';
     case 'command':
       return named ?? (VALUE.test(key) ? 'pair-value' : place);
     case 'secret-object':
       if (key === 'data') return 'base64';
       if (key === 'metadata') return place;
       if (key === 'annotations') return 'secret-annotations';
-      if (key === 'stringData') return 'secret';
       return placeOfMember('metadata', key);
     case 'secret-annotations':
       // Some controllers copy a Secret's data into its annotations, so only the marks of known tools stay readable.
@@ -114,7 +120,16 @@ export function isCredentialFlag(text: string): boolean {
   return text.startsWith('-') && !text.includes('=') && placeNamedBy(text) === 'credential';
 }
 
-const HIDDEN = new Set<Place>(['environment', 'pair-value', 'credential', 'variable', 'secret', 'base64']);
+const HIDDEN = new Set<Place>([
+  'environment',
+  'pair-value',
+  'credential',
+  'credential-name',
+  'credential-selector',
+  'variable',
+  'secret',
+  'base64',
+]);
 
 /** Whether not even the user's wish reveals what lies here. */
 export function isHidden(place: Place): boolean {

@@ -10,7 +10,9 @@ import { Sealer } from './sealer.js';
 const EMBEDDED_SECRETS =
   /\b(\w*env\w*|\w*var(iable)?s|stringData)\\*["']?\s?[:=]|\bkind\\*"?: ?\\*"?Secret\b|"data\\*":|PRIVATE KEY-----/i;
 const ASSIGNMENT = /(^|[\s"';,])[A-Z_][A-Z\d_]*\s?[=:]/;
-const mayBeRevealed = byText((text) => !EMBEDDED_SECRETS.test(text) && !ASSIGNMENT.test(text));
+/** A path into an environment, as a patch or a refusal spells it, or a shell that sets one. */
+const INTO_ENVIRONMENT = /[./]\w*env\w*[/[]|\b(export|env)\s+\w+=/i;
+const mayBeRevealed = byText((text) => ![EMBEDDED_SECRETS, ASSIGNMENT, INTO_ENVIRONMENT].some((one) => one.test(text)));
 
 const DUPLICATE_READERS = PROFILES.flatMap(({ duplicates }) => duplicates ?? []);
 
@@ -147,8 +149,10 @@ function isHarmless(text: string, place: Place): boolean {
   switch (place) {
     case 'command':
     case 'pair-value':
+    case 'credential-selector':
       return false;
     case 'name':
+    case 'credential-name':
     case 'labels':
       return isName(text);
     case 'identity':

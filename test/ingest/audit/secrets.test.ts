@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Redactor } from '../../../src/ingest/audit/redact.js';
 import { detect, writesOf } from '../../support/detect.js';
 import { atLevel, controller, object, play } from '../../support/log.js';
 import { annotated, configMap, deployment, mutatedBy, widget } from '../../support/objects.js';
@@ -31,6 +32,14 @@ const PLACES = [
     widget('team/w'),
     (value) => ({ spec: { manifest: { kind: 'Secret', stringData: { key: value } } } }),
   ],
+  ["a Secret's template", widget('team/w'), (value) => ({ spec: { template: { stringData: { db: value } } } })],
+  [
+    'a list inside a credential',
+    widget('team/w'),
+    (value) => ({ spec: { credentials: { items: [{ data: value }] } } }),
+  ],
+  ['a map of hosts inside a credential', widget('team/w'), (value) => ({ spec: { auth: { hosts: { db: value } } } })],
+  ['a sentence where a name is expected', widget('team/w'), (value) => ({ spec: { reason: `refused ${value}` } })],
   ['a password in a custom resource', widget('team/w'), (value) => ({ spec: { adminPassword: value } })],
   ['a password after its flag', widget('team/w'), (value) => ({ spec: { args: ['--db-password', value] } })],
   ['a password in a URL', configMap('team/c'), (value) => ({ data: { url: `postgres://app:${value}@db/app` } })],
@@ -95,4 +104,18 @@ test('a refusal keeps no text from the server or a webhook', () => {
   };
   const events = play((log) => log.patch(controller('left'), app, withEnv('hunter2'), { code: 422, status }));
   expect(JSON.stringify(writesOf(events))).not.toMatch(LEAK);
+});
+
+test.each([
+  '- op: replace\n  path: /spec/containers/0/env/0/value\n  value: hunter2',
+  'spec.containers[0].env[0].value: Invalid value: "hunter2"',
+  'export db=hunter2; run',
+])('--show-values does not reveal the environment in %j', (text) => {
+  const redactor = new Redactor({ hashKey: new Uint8Array(32), showValues: true });
+  expect(JSON.stringify(redactor.object({ spec: { text } }, false))).not.toMatch(LEAK);
+});
+
+test('references inside a credential stay readable', () => {
+  const body = { auth: { secretRef: { name: 'db', key: 'user' }, items: [{ key: 'ca', path: 'ca.crt' }] } };
+  expect(new Redactor({ hashKey: new Uint8Array(32) }).object(body, false)).toEqual(body);
 });
