@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../base/errors.js';
+import { sum } from '../base/numbers.js';
 import { DetectionSettings } from '../detect/settings.js';
 import { type Incident, Severity, severityRank } from '../model/incident.js';
 import type { Report } from '../model/report.js';
@@ -43,14 +44,18 @@ async function store(file: string, incidents: Incident[]): Promise<void> {
 }
 
 /** Why finding no incident would mean nothing. */
-function nothingToJudge({ stats, namespaces }: Report): string | undefined {
+function nothingToJudge({ stats, namespaces }: Report, { ignore }: DetectionSettings): string | undefined {
   if (!stats) return undefined;
-  const { events, writes, skipped, inWindow, writeRate } = stats;
+  const { events, writes, skipped, inWindow, writeRate, ignored } = stats;
   if (inWindow?.events === 0) return `all ${events} events are outside --since and --until`;
   if (writes === 0) return "the log holds no completed write; check the audit policy and the export's filter";
   if (inWindow?.writes === 0) return 'no write is within --since and --until';
   if (skipped['no-timestamp'] === writes) return 'no write has a timestamp, so none could be examined';
   if (!writeRate) return 'no write could be examined';
+  // What the user's own rule covers has been judged, by the user.
+  const leftOut = Object.entries(ignored).filter(([name]) => !ignore.some((rule) => rule.name === name));
+  if (sum(leftOut, ([, count]) => count) >= sum(writeRate.writes, Number))
+    return `every write is of a kind that is ignored (${leftOut.map(([name]) => name).join(', ')}); check the audit policy`;
   return namespaces && !Object.values(namespaces).includes(true) ? 'no write is in the chosen namespaces' : undefined;
 }
 
@@ -80,7 +85,7 @@ async function analyze(paths: string[], flags: AnalyzeFlags): Promise<void> {
     onRead: tuneCompilerFor,
   };
   const report = await analyzeSource(source, options).finally(() => progress.clear());
-  const doubt = nothingToJudge(report);
+  const doubt = nothingToJudge(report, settings);
   for (const warning of doubt ? [doubt] : (report.caveats ?? [])) warn(warning);
   if (db) await store(db, report.incidents);
   process.stdout.write(await RENDERERS[flags.format](report, flags.showExcused));

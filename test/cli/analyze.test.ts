@@ -8,7 +8,7 @@ import { withDatabase } from '../../src/store/database.js';
 import { listIncidents } from '../../src/store/incidents.js';
 import { CLI, runCli, tempDir } from '../support/cli.js';
 import { aksRow, csv, fight } from '../support/exports.js';
-import { controller, jsonLines, play } from '../support/log.js';
+import { atLevel, controller, jsonLines, play } from '../support/log.js';
 import { configMap } from '../support/objects.js';
 
 const log = jsonLines([...fight(), ...fight(6, 'blog/site')]);
@@ -101,6 +101,14 @@ test.each([
   ];
   const result = await run(['--fail-on', 'warning', ...flags], { 'rules.yaml': JSON.stringify({ ignore }) });
   expect(result).toMatchObject({ code, stderr: expect.stringMatching(said) });
+});
+
+test('--fail-on cannot pass on a log of heartbeats alone', async () => {
+  const heartbeats = jsonLines(atLevel('Metadata', play((log) => log.every(10, 6, () => log.idle(0))).slice(1)));
+  expect(await run(['--fail-on', 'warning'], {}, heartbeats)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('every write is of a kind that is ignored'),
+  });
 });
 
 test.each(['text', 'markdown'])('the %s header counts only the window', async (format) => {
