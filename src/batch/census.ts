@@ -3,8 +3,8 @@ import { sum } from '../base/numbers.js';
 import { MINUTE } from '../base/time.js';
 import type { Write } from '../model/write.js';
 
-/** In minutes. A silence of this length ends a fight. */
-const GAP = 5;
+/** In minutes. With the pause since a fight's last round, a longer gap can add up to the silence that ends it. */
+const GAP = 3;
 /** So few writes, or for so few minutes, do not show that the log has really taken up again. */
 const FEW_WRITES = 20;
 const FEW_MINUTES = 5;
@@ -82,7 +82,7 @@ function* lateGaps(byMinute: Map<number, Minute>): Generator<[before: Side, afte
   let left = sum(minutes, ({ writes }) => writes) / 2;
   for (const [index, { latest, writes }] of minutes.entries()) {
     left -= writes;
-    const isBeforeGap = (minutes[index + 1]?.latest ?? latest) - latest > (GAP + 1) * MINUTE;
+    const isBeforeGap = (minutes[index + 1]?.latest ?? latest) - latest > GAP * MINUTE;
     if (left < 0 && isBeforeGap) yield [new Side(minutes.slice(0, index + 1)), new Side(minutes.slice(index + 1))];
   }
 }

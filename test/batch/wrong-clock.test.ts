@@ -34,6 +34,14 @@ test.each([
   ['a cluster that renews its Leases', beating, 'open'],
   ['the same without bodies', atLevel('Metadata', beating), 'open'],
   [
+    'a cluster where they are only minutes later',
+    play((log) => {
+      fightWith(log, () => log.idle(0));
+      hoursAhead(log, 5.5 / 60, () => log.idle(0));
+    }),
+    'open',
+  ],
+  [
     'a cluster whose versions tell',
     play((log) => fightWith(log, (round) => hoursAhead(log, round === 3 ? 3 : 0, () => create(log, round)))),
     'open',
