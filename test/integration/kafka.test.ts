@@ -142,7 +142,7 @@ describe('a running tail', () => {
       3,
       onto(() => 0, duel('old', 2, 10)),
     );
-    const pipeline = { sources: [sourceOf('running', { latenessSeconds: 3 })] };
+    const pipeline = { sources: [sourceOf('running', { latenessSeconds: 3, sessionTimeoutSeconds: 3 })] };
     const project = tailProject(pipeline);
     const tail = project.start();
     await tail.logged('joined the consumer group');
@@ -160,6 +160,19 @@ describe('a running tail', () => {
     expect((await tail.stop()).code).toBe(0);
     expect(project.sources()).toMatchObject([{ events: 20, state: 'stopped' }]);
     expect(await committed('running')).toBe(40);
+  });
+
+  test('takes over from a member that dies after getting the partitions', async () => {
+    await topicWith('inherited', 2);
+    const pipeline = { sources: [sourceOf('inherited', { sessionTimeoutSeconds: 2 })] };
+    const first = tailProject(pipeline).start();
+    await first.logged('joined the consumer group');
+    const second = tailProject(pipeline).start();
+    await second.logged('another member has the partitions; waiting in case it has died');
+
+    await first.stop('SIGKILL');
+    await second.logged('joined the consumer group');
+    expect((await second.stop()).code).toBe(0);
   });
 
   test('reaches the end of a topic that ends in transaction markers, and leaves out aborted messages', async () => {

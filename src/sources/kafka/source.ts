@@ -9,6 +9,7 @@ import { Partition } from './partition.js';
 import type { KafkaSettings } from './settings.js';
 
 const PROBE_INTERVAL = SECOND;
+const TIME_TO_REJOIN = 8 * SECOND;
 const STEERING_INTERVAL = 50;
 
 export function kafkaSource(settings: KafkaSettings, start: Start, connect = connectKafka): LiveSource {
@@ -69,6 +70,7 @@ class Session {
         this.#pauseLeaders();
       },
     });
+    await this.#outwaitPredecessor();
     this.#steer();
     this.feed.log.info({ group: this.#group, partitions: this.#assigned.length }, 'joined the consumer group');
     await Promise.all([
@@ -116,6 +118,17 @@ class Session {
       else partition.offset = byTime?.get(range.partition) ?? range.high;
     }
     if (isNew) await saveStart(this.feed, start);
+  }
+
+  /** A `tail` that was killed while joining still gets the partitions, and keeps them until its session times out. */
+  async #outwaitPredecessor(): Promise<void> {
+    if (this.#assigned.length > 0) return;
+    this.feed.log.info({ group: this.#group }, 'another member has the partitions; waiting in case it has died');
+    const deadline = Date.now() + this.settings.sessionTimeoutSeconds * SECOND + TIME_TO_REJOIN;
+    while (this.#assigned.length === 0 && Date.now() < deadline) {
+      await rest(STEERING_INTERVAL, this.signal);
+      this.signal.throwIfAborted();
+    }
   }
 
   #steer(): void {
