@@ -32,7 +32,7 @@ const ENVIRONMENT =
 const CREDENTIAL =
   /pass|pwd|secret|token|cred|auth(?!or(?!i))|bearer|cookie|signature|licen[sc]e|private|header|keys?( |$)|(^| )(pw|pin|psk|salt|dsn|jwt|otp|totp|seed|hmac|login|community|connection)s?( |$)/;
 const MANIFEST_COPY = /last-?(applied|handled)|\/(applied|original)$/i;
-/** `secretName`, `envFrom` and `tokenPath` say where a secret is, not what it is. */
+/** `secretName`, `valueFrom` and `tokenPath` say where a secret is, not what it is. */
 const NAMING =
   /(^| )(names?|namespaces?|refs?|from|kind|type|reason|uid|finalizers|hosts?|hostnames?|identity|groups?|resources|mount path|(topology|label) keys?)$/;
 const DESCRIBING = /(^| )(path|mode|seconds|policy|version|port|enabled|time|timestamp|timeout|count|limit)$/;
@@ -55,8 +55,8 @@ const placeNamedBy = byText((key): Place | undefined => {
     .replace(/[^a-z]+/g, ' ')
     .trim();
   if (/(labels|selector)$/.test(words)) return 'labels';
-  if (NAMING.test(words)) return 'name';
   if (ENVIRONMENT.test(words)) return 'environment';
+  if (NAMING.test(words)) return 'name';
   if (DESCRIBING.test(words)) return 'plain';
   if (CREDENTIAL.test(words)) return 'credential';
   if (COMMAND.test(words)) return 'command';
@@ -81,6 +81,7 @@ export function placeOfMember(place: Place, key: string): Place {
     case 'base64':
       return place;
     case 'variable':
+      if (key.endsWith('Ref')) return 'selector';
       return key === 'name' || key === 'valueFrom' ? 'name' : 'secret';
     case 'credential-selector':
       return key === 'key' ? 'credential-name' : placeOfMember('credential', key);

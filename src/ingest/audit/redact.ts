@@ -84,7 +84,8 @@ export class Redactor {
   #walk(value: Json, place: Place): Json {
     if (value === null || value === '') return value;
     if (typeof value !== 'object') return this.#leaf(value, place);
-    if (Array.isArray(value)) return this.#items(value, placeOfItem(place));
+    if (Array.isArray(value))
+      return this.#items(value, place === 'plain' && value.some(isFlag) ? 'command' : placeOfItem(place));
     const known = place === 'plain' || place === 'item' ? this.redacted?.[place] : undefined;
     let redacted = known?.get(value);
     if (!redacted) {
@@ -136,6 +137,11 @@ export class Redactor {
     }
     return copy ?? value;
   }
+}
+
+/** A list that holds one is a command line, whatever its key. */
+function isFlag(item: Json): boolean {
+  return typeof item === 'string' && item.startsWith('-');
 }
 
 function placeOf(object: JsonObject, member: string, place: Place): Place {

@@ -40,6 +40,9 @@ const PLACES = [
   ],
   ['a map of hosts inside a credential', widget('team/w'), (value) => ({ spec: { auth: { hosts: { db: value } } } })],
   ['a sentence where a name is expected', widget('team/w'), (value) => ({ spec: { reason: `refused ${value}` } })],
+  ['an environment whose key ends like a name', widget('team/w'), (value) => ({ spec: { envByName: { db: value } } })],
+  ['a literal in envFrom', widget('team/w'), (value) => ({ spec: { envFrom: [{ literal: value }] } })],
+  ['a command line under any key', widget('team/w'), (value) => ({ spec: { run: ['mysql', '-p', value] } })],
   ['a password in a custom resource', widget('team/w'), (value) => ({ spec: { adminPassword: value } })],
   ['a password after its flag', widget('team/w'), (value) => ({ spec: { args: ['--db-password', value] } })],
   ['a password in a URL', configMap('team/c'), (value) => ({ data: { url: `postgres://app:${value}@db/app` } })],
@@ -113,6 +116,14 @@ test.each([
 ])('--show-values does not reveal the environment in %j', (text) => {
   const redactor = new Redactor({ hashKey: new Uint8Array(32), showValues: true });
   expect(JSON.stringify(redactor.object({ spec: { text } }, false))).not.toMatch(LEAK);
+});
+
+test('references inside an environment stay readable', () => {
+  const body = {
+    envFrom: [{ configMapRef: { name: 'postgres15' } }],
+    env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'db', key: 'user' } } }],
+  };
+  expect(new Redactor({ hashKey: new Uint8Array(32) }).object(body, false)).toEqual(body);
 });
 
 test('references inside a credential stay readable', () => {
