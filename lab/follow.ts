@@ -1,15 +1,12 @@
 // Follows a printed fix to the letter. Commands run as printed; a step in words is carried out from what it says.
+import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
+import type { FixStep } from '../src/model/incident.js';
 import { waitUntil } from '../test/integration/support/processes.js';
 import { type Cluster, PATIENCE, seconds } from './cluster.js';
 import type { App } from './controllers/deployer.js';
 import { idOf, type Manifest } from './manifests.js';
 import type { Fight } from './scenarios/scenario.js';
-
-export interface Step {
-  text: string;
-  code?: { language: string; text: string };
-}
 
 interface Work {
   cluster: Cluster;
@@ -22,7 +19,7 @@ interface Work {
 
 type Action = (work: Work, ...captures: string[]) => Promise<unknown>;
 
-const isSame = (a: Manifest, b: Manifest): boolean => JSON.stringify(idOf(a)) === JSON.stringify(idOf(b));
+const isSame = (a: Manifest, b: Manifest): boolean => isDeepStrictEqual(idOf(a), idOf(b));
 const copiesIn = ({ manifests }: App, { target }: Fight): Manifest[] =>
   manifests.filter((item) => isSame(item, target));
 const allApplied = (apps: App[]) =>
@@ -144,7 +141,7 @@ const ACTIONS: [RegExp, Action][] = [
   ],
 ];
 
-export async function follow(cluster: Cluster, fight: Fight, steps: Step[]): Promise<void> {
+export async function follow(cluster: Cluster, fight: Fight, steps: FixStep[]): Promise<void> {
   const work: Work = { cluster, fight, snippet: {} };
   for (const { text, code } of steps) {
     // Nobody is quicker than this.

@@ -1,9 +1,10 @@
 // Tries a fix: the writes must stop, nothing may be harmed, and a later change in Git must still arrive.
 import { isDeepStrictEqual } from 'node:util';
+import type { FixStep } from '../src/model/incident.js';
 import { waitUntil } from '../test/integration/support/processes.js';
 import type { Trial } from '../test/recordings/labels.js';
 import { type Cluster, PATIENCE, seconds } from './cluster.js';
-import { follow, type Step } from './follow.js';
+import { follow } from './follow.js';
 import { idOf, type Manifest } from './manifests.js';
 import { readEvents } from './recording.js';
 import type { Fight } from './scenarios/scenario.js';
@@ -37,7 +38,7 @@ async function expectPeace(cluster: Cluster, { apps, target, isRight }: Fight, w
   if (!(await isRight(await cluster.live(target)))) throw new Error(`The object is wrong ${when}`);
 }
 
-async function carryOut(cluster: Cluster, fight: Fight, steps: Step[]): Promise<void> {
+async function carryOut(cluster: Cluster, fight: Fight, steps: FixStep[]): Promise<void> {
   const start = new Date();
   await follow(cluster, fight, steps);
   await expectPeace(cluster, fight, 'after the fix');
@@ -62,7 +63,7 @@ export async function tryFix(cluster: Cluster, scenario: string, fight: Fight, i
     scenario,
     title: fix?.title,
     isFirst: fix === incident?.fixes[0],
-    code: fix?.steps.flatMap(({ code }: Step) => code?.text ?? []),
+    code: fix?.steps.flatMap(({ code }: FixStep) => code?.text ?? []),
   };
   try {
     if (!fix) throw new Error(incident ? 'No such fix was printed' : 'Nothing was reported');
