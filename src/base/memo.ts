@@ -1,15 +1,17 @@
 const ENTRIES = 4096;
 const LONGEST_KEY = 512;
+// A remembered `undefined`, which would otherwise take a second look-up to tell from none.
+const NOTHING = Symbol();
 
 /** Remembers what a pure function of a name returns. A log repeats few names, but may hold any number. */
 export function byText<T>(compute: (text: string) => T): (text: string) => T {
-  const known = new Map<string, T>();
+  const known = new Map<string, T | typeof NOTHING>();
   return (text) => {
-    let result = known.get(text);
-    if (result !== undefined || known.has(text)) return result as T;
-    result = compute(text);
+    const found = known.get(text);
+    if (found !== undefined) return (found === NOTHING ? undefined : found) as T;
+    const result = compute(text);
     if (known.size >= ENTRIES) known.clear();
-    if (text.length <= LONGEST_KEY) known.set(text, result);
+    if (text.length <= LONGEST_KEY) known.set(text, result === undefined ? NOTHING : result);
     return result;
   };
 }

@@ -1,7 +1,8 @@
 import { globMatcher } from '../base/glob.js';
 import type { ObjectId } from '../kubernetes/identity.js';
+import { resourceMatcher } from '../kubernetes/identity.js';
 import { type FieldPath, formatPath, isWithin } from '../kubernetes/path.js';
-import { type IgnoreRule, resourceMatcher } from '../model/ignore-rule.js';
+import type { IgnoreRule } from '../model/ignore-rule.js';
 import type { Draft } from './findings/draft.js';
 
 function matches(glob: string | undefined, ...texts: string[]): boolean {

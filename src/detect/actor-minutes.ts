@@ -1,7 +1,7 @@
 // Tallies what one actor writes to the objects of one resource, where no single object passes a threshold. An actor
 // spans shards, so tallies are made to add up in any order.
 import { MINUTE } from '../base/time.js';
-import type { ObjectId } from '../kubernetes/identity.js';
+import { type ObjectId, withName } from '../kubernetes/identity.js';
 import type { FieldPath } from '../kubernetes/path.js';
 import { moveOf } from './change.js';
 import type { Context } from './context.js';
@@ -44,10 +44,9 @@ export function tallyOf(context: Context): ActorMinute | undefined {
   if (!run) return undefined;
   const [change] = step.futile ? changes : [];
   const { manager, username } = step.writer;
-  const { cluster, group, resource, namespace } = object.id;
   return {
     actor: `${manager} ${username}`,
-    collection: { cluster, group, resource, namespace, name: '' },
+    collection: withName(object.id, ''),
     pattern: run.pattern,
     minute: Math.floor(step.time / MINUTE),
     writes: 1,

@@ -36,17 +36,21 @@ export function changesOnlyTimes(step: Step, changes: readonly Change[]): boolea
 /** Whether the write changed what the object asks for, as far as the log rules that out. */
 export function mayChangeSpec({ stored, onStatus }: Step, changes: readonly Change[]): boolean {
   if (!stored || onStatus) return false;
-  return changes.length === 0 || changes.some(({ path }) => path[0] !== 'metadata' && path[0] !== 'status');
+  for (const { path } of changes) if (path[0] !== 'metadata' && path[0] !== 'status') return true;
+  return changes.length === 0;
 }
 
 const ATTEMPTS_KEY = /retr(y|ies)|attempt|failures|fail(ure)?count|errorcount/i;
 
+function isAttempt({ path, before, after }: Change): boolean {
+  return numberIn(after) === numberIn(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
+}
+
 /** Whether the write changed only times, or a count of its own attempts. */
 export function achievesNothing(step: Step, changes: readonly Change[]): boolean {
-  const isAttempt = ({ path, before, after }: Change): boolean =>
-    numberIn(after) === numberIn(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
-  if (!changes.some(isAttempt)) return changesOnlyTimes(step, changes);
-  return changes.every((change) => isAttempt(change) || changesOnlyTimes(step, [change]));
+  for (const change of changes)
+    if (!isAttempt(change) && moveOf(change, step).likeness !== 'timestamp-only') return false;
+  return changes.length > 0;
 }
 
 /** Whether a status changed only in numbers that are sealed. Elsewhere such a number is a setting, not a reading. */

@@ -1,9 +1,10 @@
+import { withName } from '../kubernetes/identity.js';
 import type { Write } from '../model/write.js';
 import type { Change } from './change.js';
 import type { Episode } from './episode.js';
 import type { Ledger } from './excuses/ledger.js';
 import type { IgnoreList } from './ignore.js';
-import type { TrackedObject } from './objects.js';
+import { ownerAmong, type TrackedObject } from './objects.js';
 import type { Retention } from './retention.js';
 import { setBounded } from './series.js';
 import type { DetectionSettings } from './settings.js';
@@ -52,12 +53,11 @@ export function isIgnoredField({ ignoreList, write, step }: Context, field: stri
 
 /** The object's owner, tracked from now on. */
 export function ownerOf({ object, retention, now }: Context): TrackedObject | undefined {
-  const owner = object.parents.find(({ uid }) => uid !== undefined);
+  const owner = ownerAmong(object.parents);
   return owner && retention.track(owner.object, now);
 }
 
 /** Another object of the same resource and namespace. The name '' stands for the collection. */
 export function neighbourOf({ object, retention, now }: Context, name: string): TrackedObject | undefined {
-  const { cluster, group, resource, namespace } = object.id;
-  return retention.visit({ cluster, group, resource, namespace, name }, now);
+  return retention.visit(withName(object.id, name), now);
 }

@@ -1,6 +1,6 @@
 import { HOUR, MINUTE, SECOND } from '../base/time.js';
 import { builtInController, isControlPlane, UNLOGGED } from '../kubernetes/actor.js';
-import { isPartOfObject, type ObjectId, objectKey } from '../kubernetes/identity.js';
+import { isPartOfObject, type ObjectId, objectKey, withName } from '../kubernetes/identity.js';
 import type { IncidentUpdates } from '../model/incident.js';
 import type { EngineStats } from '../model/report.js';
 import type { Write } from '../model/write.js';
@@ -16,7 +16,7 @@ import { type IgnoreList, ignoreListOf, type Screening } from './ignore.js';
 import { DETECTORS } from './kinds/index.js';
 import { detectorsForListed } from './kinds/listed.js';
 import { reversals } from './kinds/reversals.js';
-import { ObjectTable, type TrackedObject } from './objects.js';
+import { ObjectTable, ownerAmong, ownerUidOf, type TrackedObject } from './objects.js';
 import { Retention } from './retention.js';
 import { type SavedSequence, Sequencer } from './sequencer.js';
 import { appended } from './series.js';
@@ -259,9 +259,7 @@ export class Engine {
     const { object, write, step, changes, ignoredAs } = context;
     object.lastSeen = context.now;
     // Parents guessed from a name never replace those that a body showed.
-    if (write.parents && (write.parents.some(({ uid }) => uid !== undefined) || !object.parents[0]?.uid)) {
-      object.parents = write.parents;
-    }
+    if (write.parents && (ownerAmong(write.parents) || !ownerUidOf(object))) object.parents = write.parents;
     this.#table.touch(object);
     if (!ignoredAs) {
       object.recent = appended(object.recent, step, KEPT.steps);
@@ -320,7 +318,7 @@ export class Engine {
       this.#casebook.endStatesIn(write.object, now);
       return;
     }
-    const collection = this.#retention.track({ ...write.object, name: '' }, now);
+    const collection = this.#retention.track(withName(write.object, ''), now);
     if (write.verb === 'deletecollection') collection.clearedBy = step;
     else this.#examine({ ...this.#contextOf(collection, write, step, screening, now), ignoredAs: 'unwanted' });
   }

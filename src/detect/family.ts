@@ -1,7 +1,7 @@
 // A family is the children that one owner has of one resource, or else the objects whose names share a stem.
 import { revisionOf } from '../controllers/resources.js';
 import { namelessText } from '../kubernetes/content.js';
-import type { ObjectId } from '../kubernetes/identity.js';
+import { type ObjectId, withName } from '../kubernetes/identity.js';
 import { stemOf } from '../kubernetes/stem.js';
 import type { Exit } from '../model/situation.js';
 import type { Context } from './context.js';
@@ -29,7 +29,7 @@ export interface Departure {
 /** What stands for the objects that are named like this one, such as `secrets/token-*`. */
 export function stemIdOf(id: ObjectId): ObjectId | undefined {
   const stem = revisionOf(id)?.stem ?? stemOf(id.name);
-  return stem === undefined ? undefined : { ...id, name: `${stem}*` };
+  return stem === undefined ? undefined : withName(id, `${stem}*`);
 }
 
 /** Where the object's family is remembered. Without bodies a name tells the owner of a pod or ReplicaSet. */

@@ -24,11 +24,14 @@ export function notesOf({ notes }: Details): string[] {
   return typeof notes === 'function' ? notes() : (notes ?? []);
 }
 
-/** A detector's word that the latest write is part of a pattern. Findings open and extend episodes. */
+/**
+ * A detector's word that the latest write is part of a pattern. Findings open and extend episodes. Give the members in
+ * this order, since V8 compiles the casebook again for each shape that it meets.
+ */
 export interface Finding {
   kind: Kind;
   /** Where it is reported, if not on the written object. */
-  on?: TrackedObject;
+  on: TrackedObject | undefined;
   proven: boolean;
   onStatus: boolean;
   parties: Writer[];
@@ -39,7 +42,7 @@ export interface Finding {
   fields: FieldEvidence[];
   details: Details;
   /** Those whose evidence holds, the most telling first. If one applies, the finding is counted and not reported. */
-  excuses?: ExcuseName[];
+  excuses: ExcuseName[] | undefined;
 }
 
 /** A state that a detector reported is `gone`, or was `mistaken` all along. */

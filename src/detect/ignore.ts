@@ -1,8 +1,9 @@
 import { fieldMatcher, globMatcher } from '../base/glob.js';
 import { byObject, byText } from '../base/memo.js';
 import { HABITS } from '../controllers/index.js';
+import { resourceMatcher } from '../kubernetes/identity.js';
 import { formatPath } from '../kubernetes/path.js';
-import { type IgnoreRule, resourceMatcher } from '../model/ignore-rule.js';
+import type { IgnoreRule } from '../model/ignore-rule.js';
 import type { Write } from '../model/write.js';
 import { type Change, toChange } from './change.js';
 import { none } from './series.js';
@@ -104,7 +105,8 @@ export class IgnoreList {
       isHabit &&= rule.isHabit;
     }
     // What is covered whole is not tracked, so its fields are unknown.
-    const matched = this.#userRulesMatching(rules, write, sight, coveredBy ? undefined : changes);
+    const known = coveredBy ? undefined : changes;
+    const matched = this.#own.length > 0 ? this.#userRulesMatching(rules, write, sight, known) : none<string>();
     if (changes.length === 0) return { coveredBy, emptiedBy, isHabit, changes: none(), matched };
 
     const all: Change[] = [];
@@ -128,7 +130,6 @@ export class IgnoreList {
     sight: Sight | undefined,
     changes: Observation['changes'] | undefined,
   ): readonly string[] {
-    if (this.#own.length === 0) return none();
     const hasField = ({ coversField, withoutBodies }: CompiledRule): boolean =>
       !coversField || withoutBodies || !changes || changes.some(({ path }) => coversField(formatPath(path)));
     return this.#own

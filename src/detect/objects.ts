@@ -51,6 +51,17 @@ export function spentUntil(object: TrackedObject, detector: string): number {
   return object.spentUntil[detector] ?? 0;
 }
 
+/** The parent that an owner reference names. Any other may be guessed from a name. */
+export function ownerAmong(parents: readonly Parent[]): Parent | undefined {
+  for (const parent of parents) if (parent.uid !== undefined) return parent;
+  return undefined;
+}
+
+/** Only of an object whose likeliest parent is its owner. */
+export function ownerUidOf({ parents }: TrackedObject): string | undefined {
+  return parents.length > 0 ? (parents[0] as Parent).uid : undefined;
+}
+
 export function isIdle(object: TrackedObject, now: number): boolean {
   return now - object.lastSeen > IDLE_LIMIT;
 }

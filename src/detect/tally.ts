@@ -1,3 +1,4 @@
+import { sum } from '../base/numbers.js';
 import { SECOND } from '../base/time.js';
 import { pushBounded } from './series.js';
 import type { Step, Writer } from './step.js';
@@ -59,5 +60,5 @@ function halveResolution(tally: Tally): void {
 }
 
 export function writesIn({ writers }: Tally): number {
-  return writers.flatMap(({ buckets }) => buckets).reduce((sum, writes) => sum + writes, 0);
+  return sum(writers, ({ buckets }) => sum(buckets, Number));
 }

@@ -1,7 +1,7 @@
 import { diff, type FieldChange } from '../kubernetes/diff.js';
 import { isEquivalent } from '../kubernetes/equivalence.js';
 import { compareVersions, isPartOfObject } from '../kubernetes/identity.js';
-import { dig, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
+import { child, dig, isObject, type Json, type JsonObject } from '../kubernetes/json.js';
 import { applyPatch } from '../kubernetes/patch.js';
 import type { Outcome } from '../model/incident.js';
 import type { Write } from '../model/write.js';
@@ -164,7 +164,8 @@ function rescale(view: ObjectView, scale: JsonObject): readonly FieldChange[] | 
 
 function replaceBody(view: ObjectView, body: JsonObject, partial: boolean): readonly FieldChange[] {
   // Two API versions of one object may spell the same content differently.
-  const comparable = view.body && view.body !== body && (view.partial || view.body.apiVersion === body.apiVersion);
+  const comparable =
+    view.body && view.body !== body && (view.partial || child(view.body, 'apiVersion') === child(body, 'apiVersion'));
   const changes = comparable
     ? diff(view.body, body).filter((change) => isAttributable(change, view, partial))
     : none<FieldChange>();

@@ -1,24 +1,27 @@
-import { type Json, type JsonObject, membersOf } from './json.js';
+import { child, type Json, type JsonObject, membersOf } from './json.js';
 
 const DONE = /^(succeeded|success(ful)?|completed?|finished|done)$/i;
 const FAILED = /^(failed|error|errored|denied)$/i;
 
+function says(value: Json | undefined, word: RegExp): boolean {
+  return typeof value === 'string' && word.test(value);
+}
+
 function reports({ phase, state, status, conditions }: JsonObject, word: RegExp): boolean {
-  const isWord = (value: Json | undefined): boolean => typeof value === 'string' && word.test(value);
-  if (isWord(phase) || isWord(state) || isWord(status)) return true;
-  return (
-    Array.isArray(conditions) && conditions.map(membersOf).some((one) => one.status === 'True' && isWord(one.type))
-  );
+  if (says(phase, word) || says(state, word) || says(status, word)) return true;
+  if (!Array.isArray(conditions)) return false;
+  for (const one of conditions) if (child(one, 'status') === 'True' && says(child(one, 'type'), word)) return true;
+  return false;
 }
 
 /** Whether the object says, in one of the usual ways, that its work has come to a good end. */
 export function isFinished(body: JsonObject | undefined): boolean {
-  const report = membersOf(body?.status ?? body?.data);
+  const report = membersOf(child(body, 'status') ?? child(body, 'data'));
   const endedAt = report.completionTime ?? report.completionTimestamp ?? report.completedAt ?? report.finishedAt;
   return endedAt ? !reports(report, FAILED) : reports(report, DONE);
 }
 
 /** Whether the object says that it has failed. */
 export function hasFailed(body: JsonObject | undefined): boolean {
-  return reports(membersOf(body?.status), FAILED);
+  return reports(membersOf(child(body, 'status')), FAILED);
 }

@@ -1,3 +1,4 @@
+import { globMatcher } from '../base/glob.js';
 import { byText } from '../base/memo.js';
 
 /** An object, whatever its API version and UID. `group` and `namespace` are empty when there is none. */
@@ -14,6 +15,11 @@ export function objectKey({ cluster, namespace, group, resource, name }: ObjectI
   return [cluster, namespace, group, resource, name].join('\n');
 }
 
+/** Another object of the same resource and namespace. A spread would give it another shape, which V8 reads slowly. */
+export function withName({ cluster, group, resource, namespace }: ObjectId, name: string): ObjectId {
+  return { cluster, group, resource, namespace, name };
+}
+
 /** Detection never reads across shards, so a shard is the unit of parallel work. */
 export function shardKey({ cluster, namespace }: ObjectId): string {
   return `${cluster}\n${namespace}`;
@@ -22,6 +28,17 @@ export function shardKey({ cluster, namespace }: ObjectId): string {
 /** The resource as kubectl takes it: `deployments.apps`, `configmaps`. */
 export function resourceName({ group, resource }: Pick<ObjectId, 'group' | 'resource'>): string {
   return group ? `${resource}.${group}` : resource;
+}
+
+/** A glob may name a resource alone, or with its group as reports print it. */
+export function resourceMatcher({
+  group = '*',
+  resource = '*',
+}: Partial<Pick<ObjectId, 'group' | 'resource'>>): (group: string, resource: string) => boolean {
+  const [isGroup, isResource] = [globMatcher(group), globMatcher(resource)];
+  // Else `*s` would match every resource of the group `apps`.
+  const hasGroup = resource.includes('.');
+  return (group, resource) => isGroup(group) && isResource(hasGroup ? resourceName({ group, resource }) : resource);
 }
 
 /** `deployments.apps shop/web`, or `deployments.apps shop/*` for a collection. */

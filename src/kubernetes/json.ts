@@ -81,7 +81,11 @@ export function isTooDeep(value: JsonObject | Json[], levels = MAX_DEPTH): boole
 
 export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));
+  if (Array.isArray(a)) {
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let i = 0; i < a.length; i++) if (!deepEqual(a[i], b[i])) return false;
+    return true;
+  }
   if (!isObject(a) || !isObject(b)) return false;
   let unmatched = 0;
   for (const key in a) {
@@ -94,12 +98,11 @@ export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
 
 /** JSON with sorted keys: equal values give equal text, whichever exporter ordered their keys. */
 export function canonicalText(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalText).join(',')}]`;
-  if (!isObject(value)) return value === undefined ? '' : JSON.stringify(value);
-  const members = Object.keys(value)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key])}`);
-  return `{${members.join(',')}}`;
+  if (typeof value !== 'object' || value === null) return value === undefined ? '' : JSON.stringify(value);
+  let members = '';
+  if (Array.isArray(value)) for (let i = 0; i < value.length; i++) members += `,${canonicalText(value[i])}`;
+  else for (const key of Object.keys(value).sort()) members += `,${JSON.stringify(key)}:${canonicalText(value[key])}`;
+  return Array.isArray(value) ? `[${members.slice(1)}]` : `{${members.slice(1)}}`;
 }
 
 /** Null, absent, or empty: values that the API server mostly treats alike. */

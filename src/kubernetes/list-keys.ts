@@ -26,12 +26,13 @@ export function isMergedByKey(group: string, listName: string): boolean {
 const SHORT_LIST = 12;
 
 function identifies(key: string, list: readonly Json[]): boolean {
-  const values: Json[] = [];
-  for (const item of list) {
-    const value = child(item, key);
+  const values = new Array<Json>(list.length);
+  for (let i = 0; i < list.length; i++) {
+    const value = child(list[i], key);
     if (typeof value !== 'string' && typeof value !== 'number') return false;
-    if (list.length <= SHORT_LIST && values.includes(value)) return false;
-    values.push(value);
+    if (list.length <= SHORT_LIST)
+      for (let earlier = 0; earlier < i; earlier++) if (values[earlier] === value) return false;
+    values[i] = value;
   }
   return list.length <= SHORT_LIST || new Set(values).size === list.length;
 }

@@ -34,10 +34,24 @@ function merge(target: Json | undefined, patch: Json, name: string, mergeLists: 
 function mergeItems(target: Json[], patch: Json[], name: string): Json[] {
   const key = patch.length > 0 ? listKey(name, target, patch) : undefined;
   if (key === undefined) return patch;
-  if (areAligned(target, patch, key) && !patch.some(isDeletion)) {
-    const merged = patch.map((item, i) => merge(target[i], item, '', true));
-    return merged.every((item, i) => item === target[i]) ? target : merged;
+  const aligned = areAligned(target, patch, key) ? mergeAligned(target, patch) : undefined;
+  return aligned ?? mergeByKey(target, patch, key);
+}
+
+/** Undefined if an item is deleted. */
+function mergeAligned(target: Json[], patch: Json[]): Json[] | undefined {
+  let merged: Json[] | undefined;
+  for (let i = 0; i < patch.length; i++) {
+    if (isDeletion(patch[i] as Json)) return undefined;
+    const item = merge(target[i], patch[i] as Json, '', true);
+    if (item === target[i]) continue;
+    merged ??= target.slice();
+    merged[i] = item;
   }
+  return merged ?? target;
+}
+
+function mergeByKey(target: Json[], patch: Json[], key: string): Json[] {
   const items = new Map(target.map((item) => [child(item, key), item]));
   for (const item of patch) {
     const id = child(item, key);

@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { globMatcher } from '../base/glob.js';
 import { resourceName } from '../kubernetes/identity.js';
 import { isWithin } from '../kubernetes/path.js';
-import { type Diagnosis, type IncidentActor, Kind, MOST_FIELDS } from './incident.js';
+import { type Diagnosis, type IncidentActor, Kind } from './incident.js';
 import { isRewrite } from './lifetime.js';
+import { MOST_FIELDS } from './limits.js';
 
 const AcceptedActor = z.strictObject({
   manager: z.string(),

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import { globMatcher } from '../base/glob.js';
-import { resourceName } from '../kubernetes/identity.js';
 
 export const IgnoreRule = z
   .strictObject({
@@ -22,17 +20,6 @@ export const IgnoreRule = z
   .refine((rule) => Object.keys(rule).length > 1, 'a rule with only a name would ignore everything')
   .describe('Every given key must match. `*` matches any text.');
 export type IgnoreRule = z.infer<typeof IgnoreRule>;
-
-/** A rule may name a resource alone, or with its group as reports print it. */
-export function resourceMatcher({
-  group = '*',
-  resource = '*',
-}: IgnoreRule): (group: string, resource: string) => boolean {
-  const [isGroup, isResource] = [globMatcher(group), globMatcher(resource)];
-  // Else `*s` would match every resource of the group `apps`.
-  const hasGroup = resource.includes('.');
-  return (group, resource) => isGroup(group) && isResource(hasGroup ? resourceName({ group, resource }) : resource);
-}
 
 /** The names of the rules that matched no write. One that matched is counted under its name, if only with zero. */
 export function idleRules(rules: readonly IgnoreRule[], { ignored }: { ignored: Record<string, number> }): string[] {

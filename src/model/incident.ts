@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MOST_FIELDS } from './limits.js';
 
 export const Severity = z.enum(['info', 'warning', 'critical']);
 export type Severity = z.infer<typeof Severity>;
@@ -71,8 +72,6 @@ export const Fix = z.object({
   basis: z.string().optional().describe('What it was tried on, or that it was not. Older stored incidents lack it.'),
 });
 export type Fix = z.infer<typeof Fix>;
-
-export const MOST_FIELDS = 5;
 
 /** What is wrong with an object, whether a log or a manifest showed it. */
 export const Diagnosis = z.object({

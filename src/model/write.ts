@@ -87,14 +87,17 @@ export interface Write {
   pace?: Pace;
 }
 
+function compareTexts(a: string, b: string): number {
+  return a === b ? 0 : a < b ? -1 : 1;
+}
+
 /** A total order on writes, so that any order of input gives the same timeline. */
 export function compareWrites(a: Write, b: Write): number {
-  const text = (x: string, y: string): number => (x < y ? -1 : Number(x > y));
   return (
     a.time - b.time ||
-    text(a.object.cluster, b.object.cluster) ||
-    text(a.auditID, b.auditID) ||
-    text(a.object.name, b.object.name) ||
+    compareTexts(a.object.cluster, b.object.cluster) ||
+    compareTexts(a.auditID, b.auditID) ||
+    compareTexts(a.object.name, b.object.name) ||
     a.completedAt - b.completedAt ||
     // Of two deliveries of one write, the fuller comes first and is the one kept.
     b.bytes - a.bytes

@@ -2,7 +2,8 @@
 import { warnerOfDuplicates } from '../controllers/resources.js';
 import { isObject, type Json } from '../kubernetes/json.js';
 import { formatPath, isWithin, type Segment } from '../kubernetes/path.js';
-import { type Incident, MOST_FIELDS } from '../model/incident.js';
+import type { Incident } from '../model/incident.js';
+import { MOST_FIELDS } from '../model/limits.js';
 import type { Write } from '../model/write.js';
 import { comparable } from './scope.js';
 

@@ -6,7 +6,7 @@ import { builtInController, isControlPlane, isUnknownWriter, programOf } from '.
 import { dig } from '../../kubernetes/json.js';
 import { type Context, ownerOf } from '../context.js';
 import type { Departure } from '../family.js';
-import type { TrackedObject } from '../objects.js';
+import { ownerAmong, ownerUidOf, type TrackedObject } from '../objects.js';
 import { isSameProgram } from '../parties.js';
 import { countBy, share } from '../series.js';
 import type { Step } from '../step.js';
@@ -19,7 +19,7 @@ const FAN_OUT =
   /^(Node|Namespace|Pod|DaemonSet|Service|Workflow|PipelineRun|SparkApplication|ApplicationSet|NodePool|Backup|Restore|ScaledJob|CustomResourceDefinition)$/;
 
 function ownerKindOf({ parents }: TrackedObject): string {
-  return parents.find(({ uid }) => uid !== undefined)?.kind ?? '';
+  return ownerAmong(parents)?.kind ?? '';
 }
 
 /** No two definitions are alike, however many a package installs. */
@@ -52,13 +52,13 @@ export function excusesForRecreation(deleted: Step, ownerUid: string | undefined
       isControlPlane(deleted.writer) && (isCommandLine(created.writer) || isControlPlane(created.writer)),
     // An object whose owner cannot be found is collected at once.
     'went-with-owner':
-      isCollector(deleted) && (ownerUid ? ownerUid !== object.parents[0]?.uid : deleted.time - bornAt > MINUTE),
+      isCollector(deleted) && (ownerUid ? ownerUid !== ownerUidOf(object) : deleted.time - bornAt > MINUTE),
     // A watch does not show whether it was Kubernetes or the garbage collector, as above.
     unseen:
       isUnknownWriter(deleted.writer) &&
       (isCommandLine(created.writer) ||
         (isControlPlane(created.writer) && object.id.resource !== 'pods') ||
-        ownerUid !== object.parents[0]?.uid),
+        ownerUid !== ownerUidOf(object)),
   });
 }
 

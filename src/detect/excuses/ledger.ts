@@ -28,10 +28,12 @@ export class Ledger {
 
   /** The first that is switched on and has not lapsed. */
   excuseFor({ excuses, steps }: Pick<Finding, 'excuses' | 'steps'>): ExcuseName | undefined {
-    return excuses?.find((name) => {
+    if (!excuses) return undefined;
+    for (const name of excuses) {
       const { ceilingPerMinute } = EXCUSES[name];
-      return this.isOn(name) && (ceilingPerMinute === undefined || perMinute(steps) <= ceilingPerMinute);
-    });
+      if (this.isOn(name) && (ceilingPerMinute === undefined || perMinute(steps) <= ceilingPerMinute)) return name;
+    }
+    return undefined;
   }
 
   /** `earlier` is a number of writes whose steps are no longer kept, taken to be as large as the first that is. */

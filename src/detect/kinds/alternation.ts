@@ -101,31 +101,38 @@ function turnsAfter(time: number, lane: Lane): Turn[] {
 function judge(turns: Turn[], context: Context): Finding | undefined {
   const latest = turns.at(-1)?.party;
   if (!latest || turns.at(-1)?.step !== context.step) return undefined;
-  const duels = partiesIn(turns)
-    .filter((other) => other !== latest)
-    .map((other) => ({ other, turns: duel(turns, latest, other) }))
-    .filter((one) => takeTurns(one.turns, context))
-    .map(({ other, turns }) => ({ other, excuses: excusesForTurns(turns, context) }));
-  const suspects = duels.filter(({ excuses }) => excuses.length === 0);
-  const [first] = suspects.length > 0 ? suspects : duels;
-  if (!first) return undefined;
-  const rivals = (suspects.length > 0 ? suspects : [first]).map(({ other }) => other);
-
-  const run = latestRun(turnsBy([latest, ...rivals], turns), TURNS.shortestRun);
+  const rivals = rivalsOf(latest, turns, context);
+  if (!rivals) return undefined;
+  const run = latestRun(turnsBy(rivals.parties, turns), TURNS.shortestRun);
   const parties = partiesIn(run);
   if (parties.length < 2) return undefined;
   const recent = context.object.recent.slice();
   return {
     kind: 'ping-pong',
+    on: undefined,
     proven: false,
     onStatus: context.step.onStatus,
     parties,
     steps: stepsOf(run),
     periods: gaps(timesOf(latest, takeoversIn(run))),
     fields: [],
-    excuses: first.excuses,
     details: { notes: () => describe(run, parties, recent) },
+    excuses: rivals.excuses,
   };
+}
+
+/** `party` with all that it takes turns with for no good reason, or else with the first that has an excuse. */
+function rivalsOf(party: Writer, turns: Turn[], context: Context): Pick<Finding, 'parties' | 'excuses'> | undefined {
+  const suspects = [party];
+  let excused: Pick<Finding, 'parties' | 'excuses'> | undefined;
+  for (const other of partiesIn(turns)) {
+    const both = other === party ? undefined : duel(turns, party, other);
+    if (!both || !takeTurns(both, context)) continue;
+    const excuses = excusesForTurns(both, context);
+    if (excuses.length === 0) suspects.push(other);
+    else excused ??= { parties: [party, other], excuses };
+  }
+  return suspects.length > 1 ? { parties: suspects, excuses: [] } : excused;
 }
 
 /** The turns of two parties, from where the history of both is complete. */

@@ -177,6 +177,7 @@ function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Co
   if (!hasLasted || isFlurry) excuses.push('brief');
   return {
     kind: activity.isLoop ? 'hot-loop' : 'churn',
+    on: undefined,
     proven: step.sight !== 'none',
     onStatus: step.onStatus,
     parties: [withoutPod(step.writer)],

@@ -9,7 +9,7 @@ import { perMinute } from '../excuses/ledger.js';
 import { thatHold } from '../excuses/table.js';
 import { contentOf, stemIdOf } from '../family.js';
 import type { Detector, Finding } from '../finding.js';
-import { forget, recall, remember, spentUntil, type TrackedObject } from '../objects.js';
+import { forget, ownerAmong, recall, remember, spentUntil, type TrackedObject } from '../objects.js';
 import { latestGaps, pushBounded, setBounded } from '../series.js';
 import { asIs, mapOf, record } from '../state/codec.js';
 import { STEP_LIST } from '../state/records.js';
@@ -50,7 +50,7 @@ export const createStorm: Detector = {
   observe(context: Context): Finding | undefined {
     const { object, step } = context;
     if (step.outcome !== 'changed') return undefined;
-    const reference = object.parents.find(({ uid }) => uid !== undefined);
+    const reference = ownerAmong(object.parents);
     // Only the first delete of a child counts.
     if (step.verb === 'delete' && recall(object, CHILD) === 'deleted') return undefined;
     if (step.verb === 'delete') object.memory[CHILD] = 'deleted';
@@ -152,7 +152,6 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, context: Co
     steps: creates,
     periods: latestGaps(creates, 20),
     fields: [],
-    excuses,
     details: {
       children: { resource, count: brood.alive },
       notes:
@@ -160,5 +159,6 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, context: Co
           ? []
           : ['The log has no body of the owner, so it does not show how many children it asks for.'],
     },
+    excuses,
   };
 }

@@ -26,6 +26,7 @@ export const duplicateResource: Detector = {
     const listed = duplicates.sort().slice(0, LISTED);
     return {
       kind: 'duplicate-resource',
+      on: undefined,
       proven: true,
       onStatus: false,
       parties: [{ ...withoutPod(step.writer), owner: { tool: warner.id, name: id.name, namespace: id.namespace } }],
@@ -33,6 +34,7 @@ export const duplicateResource: Detector = {
       periods: [],
       fields: [],
       details: { duplicates: listed, notes: [`Defined more than once: ${listed.join(', ')}.`] },
+      excuses: undefined,
     };
   },
 };

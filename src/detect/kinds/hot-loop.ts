@@ -89,9 +89,11 @@ function recordFutileChanges(loop: Loop, { changes, step }: Context): boolean {
 /** A value replaced by another like it. A number that moves on in a status or in data may be progress, which the net tells. */
 function isRegenerated(change: Change): boolean {
   const { path, before, after } = change;
-  const [old, current] = [canonicalText(before), canonicalText(after)];
+  const old = canonicalText(before);
+  const current = canonicalText(after);
   if (withoutNumbers(old) === withoutNumbers(current)) return path.includes('metadata');
-  const [from, to] = [old, current].map(unsealedLength) as [number, number];
+  const from = unsealedLength(old);
+  const to = unsealedLength(current);
   return path[0] === 'status' ? from === to && !movesSealedNumbers(change) : Math.abs(from - to) <= from / 2;
 }
 
@@ -140,18 +142,19 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
   const patched = write.mutations ? patchedAmong(candidates, write) : [];
   return {
     kind: 'hot-loop',
+    on: undefined,
     proven: step.sight === 'response' || (step.sight === 'request' && !noOps),
     onStatus: step.onStatus || (moving.length > 0 && moving.every(({ path }) => path[0] === 'status')),
     parties: [withoutPod(step.writer)],
     steps,
     periods,
     fields: patched.length > 0 ? patched : candidates,
-    excuses: isLock(steps, moving, context) ? ['leader-lock'] : undefined,
     details: {
       noOps,
       notes: isBlind ? () => describeBlind(latest, periods) : undefined,
       webhook: latest.mutated / latest.size >= 0.5 ? webhookBehind(patched[0], write) : undefined,
     },
+    excuses: isLock(steps, moving, context) ? ['leader-lock'] : undefined,
   };
 }
 
@@ -168,8 +171,8 @@ function sampleOf(steps: readonly Step[]): Sample {
   const sample = { since: (steps[start] as Step).time, size: steps.length - start, idle: 0, mutated: 0 };
   for (let i = start; i < steps.length; i++) {
     const { stored, mutated } = steps[i] as Step;
-    if (!stored) sample.idle++;
-    if (mutated) sample.mutated++;
+    sample.idle += Number(!stored);
+    sample.mutated += Number(mutated);
   }
   return sample;
 }

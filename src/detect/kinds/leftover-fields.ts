@@ -13,7 +13,7 @@ import type { Ownership } from '../../model/write.js';
 import { type Context, isIgnoredField } from '../context.js';
 import type { Detector, Ending, Finding } from '../finding.js';
 import { fingerprint } from '../move.js';
-import { forget, recall, remember } from '../objects.js';
+import { forget, ownerUidOf, recall, remember } from '../objects.js';
 import { gaps, longest, pushBounded, setBounded } from '../series.js';
 import { mapOf, optional, record } from '../state/codec.js';
 import { WRITER } from '../state/records.js';
@@ -58,7 +58,7 @@ export const leftoverFields: Detector = {
     if (step.onStatus || step.outcome === 'rejected') return undefined;
     const reported = recall<Tenancy>(object, NAME)?.reported;
     if (step.stored && (step.verb === 'delete' || step.verb === 'create')) forget(object, NAME);
-    if (step.verb === 'delete' || object.parents[0]?.uid) return reported && step.stored ? 'gone' : undefined;
+    if (step.verb === 'delete' || ownerUidOf(object)) return reported && step.stored ? 'gone' : undefined;
 
     const tenancy = remember(object, NAME, emptyTenancy);
     notePresence(tenancy, step);
@@ -145,6 +145,7 @@ function findLeftovers(
     };
   return {
     kind: 'leftover-fields',
+    on: undefined,
     proven: true,
     onStatus: false,
     parties: [withoutPod(step.writer), ...departed.map(({ entry }) => writerOf(entry))],
@@ -173,6 +174,7 @@ function findLeftovers(
         }),
       ),
     },
+    excuses: undefined,
   };
 }
 

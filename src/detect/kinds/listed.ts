@@ -18,6 +18,7 @@ const absurdGeneration: Detector = {
       `${formatDuration(period)} on average. That alone is the evidence, and the writer is whoever changed it last.`;
     return {
       kind: 'churn',
+      on: undefined,
       proven: false,
       onStatus: false,
       parties: [step.writer],

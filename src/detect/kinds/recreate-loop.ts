@@ -4,7 +4,7 @@ import { type Context, neighbourOf } from '../context.js';
 import { excusesForRecreation } from '../excuses/families.js';
 import { type ExcuseName, thatHold } from '../excuses/table.js';
 import type { Detector, Finding } from '../finding.js';
-import { recall, remember, spentUntil } from '../objects.js';
+import { ownerUidOf, recall, remember, spentUntil } from '../objects.js';
 import { isSameProgram, regularsIn } from '../parties.js';
 import { fillsWindow, latestGaps, pushBounded, startOfRun } from '../series.js';
 import { listOf, optional, record } from '../state/codec.js';
@@ -47,7 +47,7 @@ export const recreateLoop: Detector = {
     if (step.verb === 'delete' || write.subresource === 'eviction') {
       const lifecycle = remember<Lifecycle>(object, NAME, () => ({ rounds: [] }));
       lifecycle.deleted ??= step;
-      lifecycle.ownerUid = object.parents[0]?.uid;
+      lifecycle.ownerUid = ownerUidOf(object);
       return undefined;
     }
     const deleted = recall<Lifecycle>(object, NAME)?.deleted ?? deletedWithCollection(context);
@@ -90,6 +90,7 @@ function judge(all: Round[], { settings, step, object }: Context): Finding | und
   for (const { deleted, created } of rounds) steps.push(deleted, created);
   return {
     kind: 'recreate-loop',
+    on: undefined,
     proven: step.sight !== 'none' && !isInDoubt,
     onStatus: false,
     parties: regularsIn(steps, step.writer),

@@ -3,7 +3,7 @@ import type { Rejection } from '../../model/write.js';
 import { type Context, keepWriter, neighbourOf } from '../context.js';
 import type { Detector, Finding } from '../finding.js';
 import { recall, remember } from '../objects.js';
-import { countBy, pushBounded, share } from '../series.js';
+import { count, countBy, pushBounded, share } from '../series.js';
 import { asIs, listOf, mapOf, optional, record } from '../state/codec.js';
 import { STREAK } from '../state/records.js';
 import { laneOf, withoutPod } from '../step.js';
@@ -46,10 +46,11 @@ function noteRejection(retries: Retries, rejection: Rejection, context: Context)
   if (retries.streak.count === 1) retries.attempts = [];
   pushBounded(retries.attempts, rejection, KEPT.attempts);
   if (!isSustained(retries.streak, settings.thresholds.retryStorm)) return undefined;
-  const isUniform = retries.attempts.every((attempt) => attempt?.code === rejection.code);
+  const isUniform = count(retries.attempts, (attempt) => attempt?.code !== rejection.code) === 0;
   const succeeds = !isUniform && share(retries.attempts, (attempt) => !attempt) > STREAKS.mostSuccess;
   return {
     kind: 'retry-storm',
+    on: undefined,
     // A refusal is certain at any audit level.
     proven: true,
     onStatus: step.onStatus,
@@ -57,8 +58,8 @@ function noteRejection(retries: Retries, rejection: Rejection, context: Context)
     steps: retries.streak.steps,
     periods: recentGaps(retries.streak),
     fields: [],
-    excuses: succeeds ? ['retry-succeeds'] : undefined,
     details: { rejection: isUniform ? rejection : commonest(retries.attempts) },
+    excuses: succeeds ? ['retry-succeeds'] : undefined,
   };
 }
 

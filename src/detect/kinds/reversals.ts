@@ -145,17 +145,18 @@ function toFinding(fields: Contest[], { write, changes }: Context): Finding {
   const selector = lead.path.includes('namespaceSelector') && changes.find(({ path }) => path === lead.path);
   return {
     kind: lead.parties.length > 1 && !mayBeAlone(lead) ? 'ping-pong' : 'flapping',
+    on: undefined,
     proven: !lead.moves.some(isGuess),
     onStatus: lead.path[0] === 'status',
     parties: lead.parties,
     steps: stepsOf(lead.moves),
     periods: lead.periods,
-    excuses: lead.excuses,
     fields: fields.map(({ path, moves }) => ({ path, moves })),
     details: {
       isDeclared: declared === undefined || declared === null ? undefined : true,
       values: selector ? [selector.before ?? null, selector.after ?? null] : undefined,
       webhook: isMutated ? webhookOver(write, lead.path) : undefined,
     },
+    excuses: lead.excuses,
   };
 }

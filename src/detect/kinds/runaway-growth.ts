@@ -118,7 +118,8 @@ function resizeOfValue({ path, before, after }: FieldChange): Resize | undefined
   const size = `${lengthOf(after)} ${Array.isArray(after) ? 'items' : 'characters'}`;
   if (increase <= 0) return { path, increase, size, isRepeat: undefined, added: undefined };
   if (parseSealed(after) || parseSealed(before)) {
-    const [had, has] = [before, after].map((value) => parseSealed(value)?.distinctParts);
+    const had = parseSealed(before)?.distinctParts;
+    const has = parseSealed(after)?.distinctParts;
     // What grows in a single word cannot be told apart in any other way than by its steps.
     return { path, increase, size, isRepeat: had && has && has > 1 ? has <= had : undefined, added: undefined };
   }
@@ -153,14 +154,15 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
   const objectBytes = bytesOf(body);
   return {
     kind: 'runaway-growth',
+    on: undefined,
     proven: true,
     onStatus: path[0] === 'status',
     parties: [...new Map(steps.map(({ writer }) => [writer.key, withoutPod(writer)])).values()],
     steps,
     periods: latestGaps(steps, 20),
     fields: [{ path, moves: latest }],
-    excuses: isDerived(object.id) ? ['derived-state'] : undefined,
     details: { objectBytes, notes: () => describePace(latest, bytesOf(valueAt(body, path)), objectBytes) },
+    excuses: isDerived(object.id) ? ['derived-state'] : undefined,
   };
 }
 

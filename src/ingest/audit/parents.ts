@@ -29,20 +29,33 @@ export function readParents(object: ObjectId, body: Json | undefined): Parent[] 
   }
 }
 
-function named({ cluster, namespace }: ObjectId, group: string, resource: string, name: string | undefined): Parent[] {
-  return name ? [{ object: { cluster, group, resource, namespace, name } }] : [];
+function named(
+  child: ObjectId,
+  group: string,
+  resource: string,
+  name: string | undefined,
+  uid?: string,
+  kind?: string,
+): Parent[] {
+  const { cluster, namespace } = child;
+  return name ? [{ object: { cluster, group, resource, namespace, name }, uid, kind }] : [];
 }
 
-function referenced(object: ObjectId, reference: Json | undefined): Parent[] {
-  const { apiVersion, kind, name } = membersOf(reference);
-  return named(object, groupOf(asText(apiVersion) ?? ''), resourceOfKind(asText(kind) ?? ''), asText(name));
+function referenced(object: ObjectId, reference: Json | undefined, isOwner = false): Parent[] {
+  const members = membersOf(reference);
+  const [group, kind] = [groupOf(asText(members.apiVersion) ?? ''), asText(members.kind) ?? ''];
+  const uid = isOwner ? (asText(members.uid) ?? '') : undefined;
+  return named(object, group, resourceOfKind(kind), asText(members.name), uid, isOwner ? kind : undefined);
 }
 
 function ownerOf(object: ObjectId, body: Json | undefined): Parent[] {
   const { ownerReferences } = membersOf(membersOf(body).metadata);
   if (!Array.isArray(ownerReferences)) return [];
-  const references = ownerReferences.filter(isObject);
-  const reference = references.find((candidate) => candidate.controller === true) ?? references[0];
-  const [uid, kind] = [asText(reference?.uid) ?? '', asText(reference?.kind) ?? ''];
-  return referenced(object, reference).map((parent) => ({ object: parent.object, uid, kind }));
+  let first: Json | undefined;
+  for (const reference of ownerReferences) {
+    if (!isObject(reference)) continue;
+    if (reference.controller === true) return referenced(object, reference, true);
+    first ??= reference;
+  }
+  return referenced(object, first, true);
 }

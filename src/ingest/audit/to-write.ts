@@ -1,7 +1,7 @@
 import { hasTrait } from '../../controllers/recognise.js';
 import type { WriteMode } from '../../kubernetes/actor.js';
 import { namelessText, quotesOwnName } from '../../kubernetes/content.js';
-import { isPartOfObject, type ObjectId } from '../../kubernetes/identity.js';
+import { isPartOfObject, type ObjectId, withName } from '../../kubernetes/identity.js';
 import { asText, isObject, type Json, type JsonObject, membersOf, objectsAt } from '../../kubernetes/json.js';
 import type { Write } from '../../model/write.js';
 import { withOwner } from './actor.js';
@@ -96,7 +96,7 @@ export function toWrite(head: Head, particulars: Particulars, redactor: Redactor
 function namedBy(body: Json | undefined, { object, rejection }: Head): ObjectId {
   const { name, generateName } = membersOf(membersOf(body).metadata);
   // A refused create never gets its name; its prefix is all there is to tell retries of it from others.
-  return { ...object, name: asText(name) ?? (rejection && asText(generateName)) ?? '' };
+  return withName(object, asText(name) ?? (rejection && asText(generateName)) ?? '');
 }
 
 /** The log does not record a patch's type, so an apply is recognised by its traces. */

@@ -1,0 +1,4 @@
+// Apart from the schemas, so that a worker need not load zod.
+
+/** That an incident lists. */
+export const MOST_FIELDS = 5;
