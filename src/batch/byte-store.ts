@@ -6,7 +6,7 @@ import { UsageError } from '../base/errors.js';
 
 const BLOCK_BYTES = 16;
 
-/** Where unparsed writes wait: in the log itself, in a spill, or in memory. Every thread can read it. */
+/** Where unparsed writes wait: in the log itself, in a spill, or in memory. */
 export type ByteStore = { descriptor: number; key?: Uint8Array } | { memory: Uint8Array };
 
 /** Counter mode can start at any position, and is its own inverse. */

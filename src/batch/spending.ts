@@ -16,6 +16,7 @@ interface Row extends Weighed {
 
 /** Adds up the bytes of all events by user, verb and resource, for the bill. */
 export class SpendingMeter {
+  readonly fields = FIELDS.mask;
   #forgottenReads = 0;
   readonly #keys = new Heaviest<Row>(
     MOST_KEYS,
@@ -29,11 +30,16 @@ export class SpendingMeter {
     const { buffer, start, bytes } = frame;
     const text = frame.request(FIELDS.mask);
     if (text === undefined) this.addEvent(membersOf(parseJson(buffer.toString('utf8', start, start + bytes))), bytes);
-    else this.#keys.add(text, bytes);
+    else this.add(text, bytes);
   }
 
   addEvent(event: JsonObject, bytes: number): void {
-    this.#keys.add(FIELDS.textOf(event), bytes);
+    this.add(FIELDS.textOf(event), bytes);
+  }
+
+  /** `text` has the values of its `fields`. */
+  add(text: string, bytes: number): void {
+    this.#keys.add(text, bytes);
   }
 
   get spending(): Spending {

@@ -1,15 +1,16 @@
 import { closeSync } from 'node:fs';
-import { UsageError } from '../base/errors.js';
 import { entryOf } from '../base/memo.js';
 import type { AuditRecord } from '../ingest/audit/record.js';
+import type { Digest } from '../ingest/formats/digester.js';
 import { MAX_EVENT_BYTES } from '../ingest/formats/limits.js';
-import type { Frame, SkipReason } from '../ingest/formats/sink.js';
+import type { Frame } from '../ingest/formats/sink.js';
 import { Intake, type IntakeOptions } from '../ingest/intake.js';
 import type { BatchSink, DamagedLine, Input } from '../sources/batch.js';
+import { Noted } from '../wasm/protocol.js';
 import { type ByteStore, Spill } from './byte-store.js';
 import { countAt, emptyCensus } from './census.js';
 import { SpendingMeter } from './spending.js';
-import { COLUMNS, Column, cell, partition, withRoomFor } from './write-table.js';
+import { COLUMNS, Column, cell, divide, withRoomFor } from './write-table.js';
 
 const MEMORY_BYTES = 48 << 20;
 const MOST_OPEN_FILES = 64;
@@ -17,16 +18,20 @@ const SPILL_CHUNK_BYTES = 1 << 18;
 // Each further store is a plain file.
 const [MEMORY, SPILL] = [0, 1];
 
-/** What any thread needs to read the writes back. */
+/** What it takes to read the writes back. */
 export interface WriteTable {
   cells: Float64Array;
   stores: (ByteStore | undefined)[];
+  inputs: Input[];
   /** By shard. */
   clusters: string[];
 }
 
-/** The rows that held no write after all, and why. `moved` means that their file has other bytes there now. */
-export type Damage = Map<number, SkipReason | 'moved'>;
+/** A row that held no write after all. */
+export interface Damage extends DamagedLine {
+  input: number;
+  bytes: number;
+}
 
 const noShards = (): Map<string, number> => new Map();
 
@@ -44,7 +49,6 @@ export class WriteIndex {
   readonly table: WriteTable;
   readonly rows: number[] = [];
   readonly #shards = new Map<string, Map<string, number>>();
-  readonly #inputs: Input[] = [];
   readonly #memory: Buffer;
   #rowsInMemory: number[] = [];
   #bytesInMemory = 0;
@@ -58,15 +62,14 @@ export class WriteIndex {
     private readonly onWrite?: (writes: number) => void,
   ) {
     this.intake = new Intake(options);
-    // Workers get a copy, since V8 moves shared memory a byte at a time.
     this.#memory = Buffer.alloc(memoryBytes);
-    this.table = { cells: withRoomFor(1), stores: [{ memory: this.#memory }, undefined], clusters: [] };
+    this.table = { cells: withRoomFor(1), stores: [{ memory: this.#memory }, undefined], inputs: [], clusters: [] };
   }
 
   #begin(input: Input): boolean {
     const { descriptor } = input;
-    const { stores } = this.table;
-    this.#inputs.push(input);
+    const { stores, inputs } = this.table;
+    inputs.push(input);
     const isKept = descriptor !== undefined && stores.length < MOST_OPEN_FILES;
     this.#file = isKept ? stores.push({ descriptor }) - 1 : undefined;
     return isKept;
@@ -77,7 +80,7 @@ export class WriteIndex {
     if (!this.intake.count(isWrite, time, bytes)) return;
     this.meter.addFrame(frame);
     if (!isWrite) return;
-    const row = this.#add(this.intake.clusterOf(frame.origin), frame.namespace, time, bytes, frame.line);
+    const row = this.#add(this.#shardOf(this.intake.clusterOf(frame.origin), frame.namespace), time, bytes, frame.line);
     this.table.cells[row + Column.Wrapped] = Number(frame.isWrapped);
     if (this.#file !== undefined && frame.offset !== undefined) this.#locate(row, this.#file, frame.offset, bytes);
     else this.#keep(row, frame.buffer.subarray(frame.start, frame.start + bytes));
@@ -90,19 +93,42 @@ export class WriteIndex {
     if (!place) return;
     const text = Buffer.from(JSON.stringify(record.event));
     if (text.length > MAX_EVENT_BYTES) this.intake.takeBack(place.bytes, 'too-large');
-    else this.#keep(this.#add(place.cluster, place.namespace, place.time, place.bytes, 0), text);
+    else this.#keep(this.#add(this.#shardOf(place.cluster, place.namespace), place.time, place.bytes, 0), text);
+  }
+
+  /** See `DigestSink`. */
+  adopt(digest: Digest, linesBefore: number): boolean {
+    const { writes, bytesByName } = digest;
+    const place = this.intake.countAll(digest, writes.length / Noted.Size);
+    if (place !== 'inside') return place === 'outside';
+    const names = digest.names.split('\n');
+    const cluster = this.intake.clusterOf({});
+    const shards = new Int32Array(bytesByName.length);
+    for (let i = 0; i < shards.length; i++) {
+      const bytes = bytesByName[i] as number;
+      if (bytes > 0) this.meter.add(names[i] as string, bytes);
+      else shards[i] = this.#shardOf(cluster, names[i] as string);
+    }
+    this.#addNoted(writes, shards, linesBefore);
+    return true;
+  }
+
+  #addNoted(writes: Float64Array, shards: Int32Array, linesBefore: number): void {
+    for (let at = 0; at < writes.length; at += Noted.Size) {
+      const shard = shards[cell(writes, at, Noted.Namespace)] as number;
+      const bytes = cell(writes, at, Noted.Bytes);
+      const row = this.#add(shard, cell(writes, at, Noted.Time), bytes, linesBefore + cell(writes, at, Noted.Line));
+      this.table.cells[row + Column.Wrapped] = cell(writes, at, Noted.Wrapped);
+      this.#locate(row, this.#file as number, cell(writes, at, Noted.Offset), bytes);
+    }
   }
 
   /** Takes the writes back that proved damaged, and tells their inputs. */
-  settle(damage: Damage): void {
-    const { cells } = this.table;
+  settle(damage: readonly Damage[]): void {
     const byInput = new Map<Input | undefined, DamagedLine[]>();
-    for (const [row, reason] of [...damage].sort(([a], [b]) => a - b)) {
-      const input = this.#inputs[cell(cells, row, Column.Input)];
-      if (reason === 'moved')
-        throw new UsageError(`${input?.name} was rewritten while it was being read. Copy it, and read the copy.`);
-      this.intake.takeBack(cell(cells, row, Column.Bytes), reason);
-      entryOf(byInput, input, () => []).push({ reason, line: cell(cells, row, Column.Line) });
+    for (const one of damage.toSorted((a, b) => a.input - b.input || a.line - b.line)) {
+      this.intake.takeBack(one.bytes, one.reason);
+      entryOf(byInput, this.table.inputs[one.input], () => []).push(one);
     }
     for (const [input, lines] of byInput) input?.onDamage(lines);
   }
@@ -111,16 +137,16 @@ export class WriteIndex {
     for (const store of this.table.stores) if (store && 'descriptor' in store) closeSync(store.descriptor);
   }
 
-  #add(cluster: string, namespace: string, time: number, bytes: number, line: number): number {
+  #add(shard: number, time: number, bytes: number, line: number): number {
     const row = this.rows.length * COLUMNS;
     const cells = withRoomFor(row + COLUMNS, this.table.cells);
     this.table.cells = cells;
     cells[row + Column.Time] = time;
-    cells[row + Column.Shard] = this.#shardOf(cluster, namespace);
+    cells[row + Column.Shard] = shard;
     cells[row + Column.Bytes] = bytes;
-    cells[row + Column.Input] = this.#inputs.length - 1;
+    cells[row + Column.Input] = this.table.inputs.length - 1;
     cells[row + Column.Line] = line;
-    countAt(this.census, cluster, time);
+    countAt(this.census, this.table.clusters[shard] as string, time);
     this.rows.push(row);
     this.onWrite?.(this.rows.length);
     return row;
@@ -161,7 +187,7 @@ export class WriteIndex {
     stores[SPILL] = { descriptor: spill.descriptor, key: spill.key };
     let parts: Buffer[] = [];
     let end = spill.size;
-    for (const rows of partition(cells, this.#rowsInMemory, 1)) {
+    for (const rows of divide(cells, this.#rowsInMemory)) {
       for (const row of rows) {
         const [offset, length] = [cell(cells, row, Column.Offset), cell(cells, row, Column.Length)];
         parts.push(this.#memory.subarray(offset, offset + length + 1));

@@ -12,47 +12,63 @@ export const Column = {
 } as const;
 export const COLUMNS = 9;
 const FIRST_ROWS = 1 << 12;
+const PARTITION_WRITES = 16_384;
 
 /** A row is known by the position of its first cell. */
 export function cell(cells: Float64Array, row: number, column: number): number {
   return cells[row + column] as number;
 }
 
-/** Room for `length` cells that every thread can see, beginning with those of `cells`. */
+/** Room for `length` cells, beginning with those of `cells`. */
 export function withRoomFor(length: number, cells: Float64Array = new Float64Array()): Float64Array {
   if (length <= cells.length) return cells;
-  const bytes = Math.max(2 * cells.byteLength, FIRST_ROWS * COLUMNS * cells.BYTES_PER_ELEMENT);
-  const larger = new Float64Array(new SharedArrayBuffer(bytes));
+  const larger = new Float64Array(Math.max(2 * cells.length, FIRST_ROWS * COLUMNS));
   larger.set(cells);
   return larger;
 }
 
-/**
- * Divides `rows` into partitions, keeping their order. A partition is one large shard, or small ones that make up about
- * `size` rows, whose writes can then often be read together. All lie in one memory that every thread can see.
- */
-export function partition(cells: Float64Array, rows: readonly number[], size: number): Uint32Array[] {
-  const sizes: number[] = [];
+/** The rows of each shard, or of each group of shards, in their order. */
+export function divide(cells: Float64Array, rows: readonly number[], groups?: readonly number[]): number[][] {
+  const parts: number[][] = [];
   for (const row of rows) {
     const shard = cell(cells, row, Column.Shard);
-    sizes[shard] = (sizes[shard] ?? 0) + 1;
+    const group = groups?.[shard] ?? shard;
+    parts[group] ??= [];
+    parts[group].push(row);
   }
-  const parts: { length: number; next: number }[] = [];
-  const partOfShard = sizes.map((length) => {
-    if ((parts.at(-1)?.length ?? size) + length > size) parts.push({ length: 0, next: 0 });
-    const part = parts.at(-1) as (typeof parts)[number];
-    part.length += length;
-    return part;
+  return Object.values(parts);
+}
+
+/**
+ * A partition is one large shard, or small neighbours, whose writes can then often be read together. V8 compiles the
+ * engine again for each kind of write that it has not met, so the first partition is a mixture: small shards that
+ * differ in size. Of the others the largest come first, so that threads finish together.
+ */
+export function partition(cells: Float64Array, rows: readonly number[]): number[][] {
+  const mixed = new Set<number>();
+  let [last, room, roomToMix] = [0, 0, PARTITION_WRITES];
+  const lengths: number[] = [];
+  for (const row of rows) {
+    const shard = cell(cells, row, Column.Shard);
+    lengths[shard] = (lengths[shard] ?? 0) + 1;
+  }
+  const groups = lengths.map((length) => {
+    if (length <= roomToMix / 4 && !mixed.has(length)) {
+      mixed.add(length);
+      roomToMix -= length;
+      return 0;
+    }
+    if (length > room) [last, room] = [last + 1, PARTITION_WRITES];
+    room -= length;
+    return last;
   });
-  const all = new Uint32Array(new SharedArrayBuffer(rows.length * Uint32Array.BYTES_PER_ELEMENT));
-  let used = 0;
-  for (const part of parts) [part.next, used] = [used, used + part.length];
-  for (const row of rows) all[(partOfShard[cell(cells, row, Column.Shard)] as (typeof parts)[number]).next++] = row;
-  return parts.map(({ length, next }) => all.subarray(next - length, next));
+  const others = divide(cells, rows, groups);
+  const mixture = others.splice(0, mixed.size > 0 ? 1 : 0);
+  return [...mixture, ...others.sort((a, b) => b.length - a.length)];
 }
 
 /** By time, and then as the input has them. */
-export function inOrderOfTime(cells: Float64Array, rows: ArrayLike<number>): number[] {
+export function inOrderOfTime(cells: Float64Array, rows: readonly number[]): number[] {
   // The sign is a small integer, which unlike a difference of times needs no memory.
-  return Array.from(rows).sort((a, b) => Math.sign(cell(cells, a, Column.Time) - cell(cells, b, Column.Time)) | 0);
+  return rows.toSorted((a, b) => Math.sign(cell(cells, a, Column.Time) - cell(cells, b, Column.Time)) | 0);
 }

@@ -5,6 +5,7 @@ import type { AuditRecord } from './audit/record.js';
 import { Redactor, type Secrecy } from './audit/redact.js';
 import { eventTime, isCompletedWrite, readParticulars, toWrite } from './audit/to-write.js';
 import { readCutEvent } from './formats/cut-event.js';
+import type { Digest } from './formats/digester.js';
 import type { Frame, Origin, SkipReason } from './formats/sink.js';
 
 export interface IntakeOptions extends Secrecy {
@@ -90,14 +91,33 @@ export class Intake {
     const { counts } = this;
     counts.events++;
     if (isWrite) counts.writes++;
-    if (time !== undefined && (time < this.#since || time > this.#until)) {
-      counts.writesOutside = (counts.writesOutside ?? 0) + Number(isWrite);
-      return this.skip('outside-time-range') ?? false;
-    }
+    const isOutside = time !== undefined && (time < this.#since || time > this.#until);
+    if (isOutside) this.#countOutside(1, Number(isWrite));
+    else this.#countInside(bytes, time, time);
+    return !isOutside;
+  }
+
+  /** Counts events that are all inside the time range, or all outside. If there may be both, it counts none. */
+  countAll({ events, bytes, from, to }: Digest, writes: number): 'inside' | 'outside' | undefined {
+    const isInside = from >= this.#since && to <= this.#until;
+    if (events === 0 || (!isInside && to >= this.#since && from <= this.#until)) return undefined;
+    this.counts.events += events;
+    this.counts.writes += writes;
+    if (isInside) this.#countInside(bytes, from, to);
+    else this.#countOutside(events, writes);
+    return isInside ? 'inside' : 'outside';
+  }
+
+  #countInside(bytes: number, from: number | undefined, to: number | undefined): void {
+    const { counts } = this;
     counts.logBytes += bytes;
-    if (time !== undefined && time < (counts.from ?? Number.POSITIVE_INFINITY)) counts.from = time;
-    if (time !== undefined && time > (counts.to ?? 0)) counts.to = time;
-    return true;
+    if (from !== undefined && from < (counts.from ?? Number.POSITIVE_INFINITY)) counts.from = from;
+    if (to !== undefined && to > (counts.to ?? 0)) counts.to = to;
+  }
+
+  #countOutside(events: number, writes: number): void {
+    this.counts.writesOutside = (this.counts.writesOutside ?? 0) + writes;
+    this.skip('outside-time-range', events);
   }
 
   skip(reason: string, count = 1): undefined {

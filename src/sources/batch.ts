@@ -1,5 +1,7 @@
 import type { AuditRecord } from '../ingest/audit/record.js';
+import type { Digest } from '../ingest/formats/digester.js';
 import type { Frame, SkipReason } from '../ingest/formats/sink.js';
+import type { Helper } from './stretches.js';
 
 export interface DamagedLine {
   reason: SkipReason;
@@ -15,6 +17,16 @@ export interface Input {
   onDamage(lines: DamagedLine[]): void;
 }
 
+/** Takes a large file whose descriptor was taken over a stretch at a time, in place of its frames. */
+export interface DigestSink {
+  /** See `digestOf`. */
+  fields: number;
+  /** Starts them, if need be. */
+  helpers(): Helper[];
+  /** Takes all but its records. False if it needs the frames after all. */
+  adopt(digest: Digest, linesBefore: number): boolean;
+}
+
 export interface BatchSink {
   record(record: AuditRecord): void;
   /** See `RecordSink.frame`. */
@@ -22,6 +34,7 @@ export interface BatchSink {
   skip(reason: string): void;
   /** Announces where the next events come from. True if the sink takes the descriptor over, and will close it. */
   begin?(input: Input): boolean;
+  digests?: DigestSink;
 }
 
 /** A finite supply of audit records in any order. It resolves once it has given all of them to the sink. */

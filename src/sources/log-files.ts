@@ -1,6 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import type { DateOrder } from '../ingest/formats/dates.js';
 import { LogDecoder } from '../ingest/formats/decoder.js';
+import type { Digest } from '../ingest/formats/digester.js';
 import { looksLike, mentionsEvents } from '../ingest/formats/looks-like.js';
 import { type Frame, type RecordSink, SKIP_REASONS, type SkipReason } from '../ingest/formats/sink.js';
 import type { BatchSink, BatchSource, DamagedLine } from './batch.js';
@@ -21,6 +22,8 @@ export interface LogFileOptions {
   onWarning?: (message: string) => void;
   /** Bytes as they are on disk. `total` is undefined when a pipe is among the paths. */
   onProgress?: (read: number, total: number | undefined) => void;
+  /** How much of a plain file one thread reads at a time. */
+  stretchBytes?: number;
 }
 
 /** The first few of many messages, and how many more there were. */
@@ -93,7 +96,17 @@ class Reading {
     };
     const decoder = new LogDecoder(sink, this.options);
     const keep = (descriptor?: number): boolean => this.sink.begin?.({ name, descriptor, onDamage }) ?? false;
-    for await (const chunk of openLogFile(file, { keep, onRead, warn })) {
+    const { digests } = this.sink;
+    const skipOver = (digest: Digest, bytes: number): boolean => {
+      const lines = decoder.lines;
+      if (!lines?.isBetweenEvents || !digests?.adopt(digest, lines.count)) return false;
+      lines.skipOver(digest.lines, bytes);
+      this.events += digest.events;
+      for (const record of digest.records) sink.record(record);
+      return true;
+    };
+    const listeners = { keep, digests, skipOver, stretchBytes: this.options.stretchBytes, onRead, warn };
+    for await (const chunk of openLogFile(file, listeners)) {
       if (head.length < GLANCE_BYTES) head = Buffer.concat([head, chunk.subarray(0, GLANCE_BYTES - head.length)]);
       decoder.write(chunk);
     }

@@ -1,8 +1,7 @@
 // Byte strings that have been read before. Each has one possible slot, under which the caller keeps what it made of
 // them. A hash only chooses the slot: the bytes are always compared.
 import { areEqual, copy, hashOf, reserve } from './bytes';
-import { answer } from './input';
-import { Answer, Lookup, NO_SLOT, SLOTS } from './protocol';
+import { Lookup, NO_SLOT, SLOTS } from './protocol';
 
 const TEXT_BYTES: usize = 16 << 20;
 const LONGEST_ENTRY: usize = 128 << 10;
@@ -18,6 +17,8 @@ class Entry {
 const ENTRIES = reserve(SLOTS * offsetof<Entry>());
 const TEXTS = reserve(TEXT_BYTES);
 let free = TEXTS;
+/** Of the last visit or look-up. `NO_SLOT` if the text is unfamiliar. */
+export let visitedSlot = NO_SLOT;
 
 export function slotOf(hash: u32): i32 {
   return i32(hash & (SLOTS - 1));
@@ -43,14 +44,25 @@ export function addToCache(hash: u32, start: usize, length: usize): i32 {
   return slotOf(hash);
 }
 
-/** For text that mostly never comes again, so only a second visit stores it. Answers the slot. */
+/** For short text, which is stored at once. */
+export function lookUp(start: usize, length: usize): Lookup {
+  const hash = hashOf(start, length);
+  visitedSlot = slotOf(hash);
+  if (isCached(hash, start, length)) return Lookup.Known;
+  if (isCacheFull()) clearCache();
+  addToCache(hash, start, length);
+  return Lookup.Stored;
+}
+
+/** For text that mostly never comes again, so only a second visit stores it. */
 export function visit(start: usize, length: usize): Lookup {
   const hash = hashOf(start, length);
-  answer(Answer.Slot, slotOf(hash));
+  visitedSlot = slotOf(hash);
   if (isCached(hash, start, length)) return Lookup.Known;
   const entry = entryOf(hash);
   if (entry.visitor === hash && addToCache(hash, start, length) !== NO_SLOT) return Lookup.Stored;
   entry.visitor = hash;
+  visitedSlot = NO_SLOT;
   return Lookup.Unfamiliar;
 }
 

@@ -1,7 +1,6 @@
 // AssemblyScript, which `scripts/build-wasm.mjs` compiles. `formats/line-kernel.ts` loads it.
-export { clearCache, isCacheFull } from './cache';
-export { ANSWER_COUNT, ANSWERS, INPUT } from './input';
+export { BYTES_BY_NAME, beginDigest, digest, NAMES, TOTALS, WRITES } from './digest';
+export { ANSWERS, INPUT } from './input';
 export { loggedAt, recognise } from './native-line';
-export { lookUpHead, lookUpOutline, outline } from './outline';
-export { PLAN, PLAN_STEPS, planBodies, planHead } from './plan';
+export { endPlan, PLAN, planWrite } from './plan';
 export { lookUpRequest } from './request';

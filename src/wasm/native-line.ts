@@ -144,8 +144,20 @@ function afterAnnotation(at: usize): usize {
   return afterString(afterByte(afterString(at), COLON));
 }
 
+/** A short cut past the client, to the first member that starts as `objectRef` or as any later one does. */
+export function findReference(from: usize): usize {
+  for (let at = from; at < end; at += 16) {
+    const letters = v128.load(at, 2);
+    const starts = v128.and(equalTo(v128.load(at), COMMA), v128.or(equalTo(letters, 0x6f), equalTo(letters, 0x72)));
+    if (v128.any_true(starts)) return at + ctz(i8x16.bitmask(starts));
+  }
+  return NOWHERE;
+}
+
 /** Skips the user, addresses and user agent, up to the value of `objectRef.resource`. */
 function afterClient(start: usize): usize {
+  const guess = start === NOWHERE ? NOWHERE : after(findReference(start), OBJECT_REF);
+  if (guess !== NOWHERE) return guess;
   let depth = 0;
   for (let at = start; at !== NOWHERE; ) {
     const byte = byteAt(at);

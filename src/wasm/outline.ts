@@ -4,22 +4,25 @@
 import { afterValue, LONGEST_LINE, pairBrackets } from './brackets';
 import { areEqual, byteAt, COLON, COMMA, copy, LEFT_BRACE, LEFT_BRACKET, LINE_FEED, reserve } from './bytes';
 import { visit } from './cache';
-import { answer, answerPosition, INPUT } from './input';
-import { Answer, Lookup } from './protocol';
+import { Lookup } from './protocol';
 import { timeAt } from './time';
-import { after, afterByte, afterPlainString, afterString, isDigit, Literal, NOWHERE } from './tokens';
+import { after, afterByte, afterPlainString, afterString, contains, isDigit, Literal, NOWHERE } from './tokens';
 
 const AUDIT_ID = new Literal('"auditID":');
+const URI = new Literal('"requestURI":');
 const OBJECT_REF = new Literal('"objectRef":');
 const REQUEST = new Literal('"requestObject":');
 const RESPONSE = new Literal('"responseObject":');
 const RECEIVED_TIME = new Literal('"requestReceivedTimestamp":');
 const STAGE_TIME = new Literal('"stageTimestamp":');
+const ANNOTATIONS = new Literal('"annotations":');
 const METADATA = new Literal('"metadata":');
 const VERSION = new Literal('"resourceVersion":');
 const GENERATION = new Literal('"generation":');
 const MANAGED_FIELDS = new Literal('"managedFields":');
 const TIME = new Literal('"time":');
+const FIELD_MANAGER = new Literal('fieldManager=');
+const MUTATED = new Literal('mutated\\":true');
 
 enum Place {
   Event = 0,
@@ -44,62 +47,67 @@ export const UNIQUE_VALUES = reserve(LONGEST_LINE);
 let copiedUpTo: usize = 0;
 let outlineEnd: usize = 0;
 let uniqueEnd: usize = 0;
-let timestamps = 0;
-let auditID = NOWHERE;
-let basedOn = NOWHERE;
-let version = NOWHERE;
+export let time: f64 = 0;
+export let stageTime: f64 = 0;
+export let auditID = NOWHERE;
+export let basedOn = NOWHERE;
+export let version = NOWHERE;
 export let line = NOWHERE;
 export let requestBody = NOWHERE;
 export let responseBody = NOWHERE;
 /** Those of the response. */
 export let managedFields = NOWHERE;
+/** It may be an apply, whose write tells who owns what since when. The times of managers are then outlined too. */
+export let needsManagers = false;
+let namesManager = false;
+let isMutated = false;
 let isInResponse = false;
 /** The part of the outline that has the bodies and their keys. */
 let bodiesStart: usize = 0;
 let bodiesEnd: usize = 0;
 
-/**
- * Outlines a line, and answers what was left out that a write holds. False unless it looks like a compact event of
- * ordinary size and depth. The byte after the line becomes a line feed.
- */
-export function outline(offset: usize, length: usize): bool {
+/** False unless it looks like a compact event of ordinary size and depth. The byte after it becomes a line feed. */
+export function outline(start: usize, length: usize): bool {
   if (length > LONGEST_LINE) return false;
-  line = copiedUpTo = INPUT + offset;
+  line = copiedUpTo = start;
   const end = line + length;
   store<u8>(end, LINE_FEED);
   outlineEnd = OUTLINE;
   uniqueEnd = UNIQUE_VALUES;
-  timestamps = 0;
+  time = stageTime = 0;
+  needsManagers = namesManager = isMutated = false;
   auditID = basedOn = version = requestBody = responseBody = managedFields = bodiesStart = bodiesEnd = NOWHERE;
   if (!pairBrackets(line, end) || afterMembers(line, Place.Event) !== end) return false;
-  if (auditID === NOWHERE || timestamps !== ((1 << Answer.Time) | (1 << Answer.StageTime))) return false;
+  if (auditID === NOWHERE || time === 0 || stageTime === 0) return false;
   noteUnique(end);
   leaveOut(end, end);
-  answerText(Answer.AuditID, auditID);
-  answerText(Answer.BasedOn, basedOn);
-  answerText(Answer.Version, version);
   return true;
 }
 
-export function lookUpOutline(): Lookup {
-  const isNoOp = basedOn !== NOWHERE && areEqual(basedOn, version, afterString(basedOn) - basedOn);
-  return lookUpAs(isNoOp ? Sort.NoOp : Sort.Whole);
+function isNoOp(): bool {
+  return basedOn !== NOWHERE && areEqual(basedOn, version, afterString(basedOn) - basedOn);
+}
+
+/** Whether it seems to be an update that was stored as it was sent. */
+export function isStoredAsSent(): bool {
+  return basedOn !== NOWHERE && version !== NOWHERE && !isNoOp() && !isMutated;
+}
+
+export function lookUpOutline(shard: i32): Lookup {
+  return lookUpAs(shard, isNoOp() ? Sort.NoOp : Sort.Whole);
 }
 
 /** The head is the outline without the bodies. Ask for it last, since it is made in the outline's place. */
-export function lookUpHead(): Lookup {
+export function lookUpHead(shard: i32): Lookup {
   if (bodiesStart !== NOWHERE) outlineEnd = copy(bodiesStart, bodiesEnd, outlineEnd - bodiesEnd);
-  return lookUpAs(Sort.Head);
+  return lookUpAs(shard, Sort.Head);
 }
 
-function lookUpAs(sort: Sort): Lookup {
-  store<u8>(outlineEnd, sort);
-  return visit(OUTLINE, outlineEnd + 1 - OUTLINE);
-}
-
-function answerText(index: Answer, quote: usize): void {
-  answerPosition(index, quote === NOWHERE ? INPUT : quote + 1);
-  answerPosition(index + 1, quote === NOWHERE ? INPUT : afterString(quote) - 1);
+/** The shard tells what no line does: its cluster. */
+function lookUpAs(shard: i32, sort: Sort): Lookup {
+  store<i32>(outlineEnd, shard);
+  store<u8>(outlineEnd, sort, sizeof<i32>());
+  return visit(OUTLINE, outlineEnd + sizeof<i32>() + 1 - OUTLINE);
 }
 
 function afterMembers(start: usize, place: Place): usize {
@@ -139,10 +147,20 @@ function afterEventMember(key: usize, value: usize): usize {
     return afterUnique(value);
   }
   if (isKey(key, value, OBJECT_REF)) return basedOn === NOWHERE ? afterMembers(value, Place.ObjectRef) : NOWHERE;
-  if (isKey(key, value, RECEIVED_TIME)) return afterTimestamp(value, Answer.Time);
-  if (isKey(key, value, STAGE_TIME)) return afterTimestamp(value, Answer.StageTime);
+  if (isKey(key, value, RECEIVED_TIME)) {
+    time = timeAt(value);
+    return time > 0 ? afterUnique(value) : NOWHERE;
+  }
+  if (isKey(key, value, STAGE_TIME)) {
+    stageTime = timeAt(value);
+    return stageTime > 0 ? afterUnique(value) : NOWHERE;
+  }
   isInResponse = isKey(key, value, RESPONSE);
-  return isInResponse || isKey(key, value, REQUEST) ? afterBody(key, value) : afterValue(value);
+  if (isInResponse || isKey(key, value, REQUEST)) return afterBody(key, value);
+  const end = afterValue(value);
+  if (isKey(key, value, URI)) namesManager = contains(value, end, FIELD_MANAGER);
+  if (isKey(key, value, ANNOTATIONS)) isMutated = contains(value, end, MUTATED);
+  return end;
 }
 
 /** Each may come once, and no other member between them. */
@@ -176,8 +194,12 @@ function isKey(key: usize, value: usize, literal: Literal): bool {
 }
 
 function afterManagedFields(start: usize): usize {
-  if (isInResponse) managedFields = start;
   const end = afterValue(start);
+  if (isInResponse) {
+    managedFields = start;
+    needsManagers = namesManager && basedOn === NOWHERE;
+    if (needsManagers) return end;
+  }
   if (byteAt(start) !== LEFT_BRACKET || end === start + 2) return end;
   let at = start;
   do at = afterMembers(at + 1, Place.ManagedEntry);
@@ -193,13 +215,6 @@ function afterGeneration(start: usize): usize {
   leaveOut(start, end);
   store<u8>(outlineEnd++, 0x31);
   return end;
-}
-
-function afterTimestamp(start: usize, index: Answer): usize {
-  const time = timeAt(start);
-  answer(index, time);
-  timestamps |= 1 << index;
-  return time > 0 ? afterUnique(start) : NOWHERE;
 }
 
 function afterUnique(start: usize): usize {

@@ -14,14 +14,35 @@ export enum Answer {
   /** Before a carriage return. */
   EventEnd = 1,
   Time = 2,
-  StageTime = 3,
-  Namespace = 4,
-  AuditID = 6,
-  BasedOn = 8,
-  Version = 10,
-  Slot = 12,
-  EventStart = 13,
-  Request = 14,
+  Namespace = 3,
+  Slot = 5,
+  EventStart = 6,
+  Request = 7,
+}
+
+/** What a digest adds up. */
+export enum Total {
+  Lines = 0,
+  Events = 1,
+  Writes = 2,
+  Bytes = 3,
+  From = 4,
+  To = 5,
+  Names = 6,
+  NamesLength = 7,
+  Size = 8,
+}
+
+/** What a digest notes of each write. */
+export enum Noted {
+  /** The number of its name. */
+  Namespace = 0,
+  Time = 1,
+  Offset = 2,
+  Bytes = 3,
+  Line = 4,
+  Wrapped = 5,
+  Size = 6,
 }
 
 /** What can be told of a request. See `ingest/audit/request.ts`. */
@@ -51,8 +72,28 @@ export enum Lookup {
 }
 
 /**
+ * The first step for a write. Unless it is to be parsed, a slot follows for the model of its repeats, then its ID and its
+ * two versions as texts, and the milliseconds that it took.
+ */
+export enum Recipe {
+  Parse = 0,
+  Repeat = 1,
+  /** Further steps: the slot of its head, what is `Omitted`, and how to build its head, request and response. */
+  Build = 2,
+  /** Stands before a recipe, and says that all slots are void. */
+  Forget = 3,
+}
+
+/** One bit each. */
+export enum Omitted {
+  Request = 1,
+  Managers = 2,
+}
+
+/**
  * The steps that build a value, parents first. A step that is not negative names the slot of a known value. Any other
- * is followed by the slot for the result, and then by a start and an end, or by the number of children.
+ * is followed by the slot for the result, and then by a text or by the number of children. A text is its length,
+ * and as many steps as its bytes fill.
  */
 export enum Build {
   Text = -1,
@@ -65,5 +106,11 @@ export enum Build {
 
 /** Room for the largest event, and the lines around it. */
 export const INPUT_BYTES = 20 << 20;
+/** Writes are planned together until they take this much of the input. */
+export const BATCH_BYTES = 3 << 20;
+/** How much of a file is read at a time. It stays in the processor's cache. */
+export const CHUNK_BYTES = 256 << 10;
+/** For this many writes, and as many names. */
+export const DIGEST_ROOM = 1 << 16;
 export const NO_SLOT = -1;
 export const SLOTS = 1 << 17;

@@ -5,7 +5,6 @@ import {
   byteAt,
   COMMA,
   equalTo,
-  hashOf,
   LEFT_BRACKET,
   QUOTE,
   RIGHT_BRACE,
@@ -13,9 +12,9 @@ import {
   reserve,
   SPACE,
 } from './bytes';
-import { addToCache, clearCache, isCached, isCacheFull, slotOf } from './cache';
+import { lookUp, visitedSlot } from './cache';
 import { answer, answerPosition, INPUT } from './input';
-import { end, linesRecognised, stage, verb } from './native-line';
+import { end, findReference, linesRecognised, stage, verb } from './native-line';
 import { Answer, Field, INPUT_BYTES, LONGEST_FIELD, Lookup } from './protocol';
 import { after, afterByte, afterString, afterWord, isDigit, Literal, NOWHERE } from './tokens';
 
@@ -117,16 +116,6 @@ function afterReference(resource: usize): usize {
   return afterByte(afterOptional(Field.Subresource, at, SUBRESOURCE), RIGHT_BRACE);
 }
 
-/** A short cut past the client, to the first member that starts as `objectRef` or as any later one does. */
-function findReference(from: usize): usize {
-  for (let at = from; at < end; at += 16) {
-    const letters = v128.load(at, 2);
-    const starts = v128.and(equalTo(v128.load(at), COMMA), v128.or(equalTo(letters, 0x6f), equalTo(letters, 0x72)));
-    if (v128.any_true(starts)) return at + ctz(i8x16.bitmask(starts));
-  }
-  return NOWHERE;
-}
-
 function isAfterHead(at: usize): bool {
   return after(at, REQUEST) !== NOWHERE || after(at, RESPONSE) !== NOWHERE;
 }
@@ -215,12 +204,9 @@ export function lookUpRequest(fields: i32): Lookup {
     store<u8>(at++, QUOTE);
   }
   store<u8>(at++, RIGHT_BRACKET);
-  const hash = hashOf(TEXT, at - TEXT);
-  answer(Answer.Slot, slotOf(hash));
-  if (isCached(hash, TEXT, at - TEXT)) return Lookup.Known;
-  if (isCacheFull()) clearCache();
-  addToCache(hash, TEXT, at - TEXT);
+  const found = lookUp(TEXT, at - TEXT);
+  answer(Answer.Slot, visitedSlot);
   answerPosition(Answer.Request, TEXT);
   answerPosition(Answer.Request + 1, at);
-  return Lookup.Stored;
+  return found;
 }

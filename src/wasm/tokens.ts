@@ -22,6 +22,19 @@ export function afterByte(at: usize, byte: u8): usize {
   return byteAt(at) === byte ? at + 1 : NOWHERE;
 }
 
+export function contains(start: usize, end: usize, literal: Literal): bool {
+  const first = i8x16.splat(byteAt(literal.start));
+  const last = i8x16.splat(byteAt(literal.start + literal.length - 1));
+  for (let at = start; at + literal.length <= end; at += 16) {
+    const fits = v128.and(i8x16.eq(v128.load(at), first), i8x16.eq(v128.load(at + literal.length - 1), last));
+    for (let starts = i8x16.bitmask(fits); starts !== 0; starts &= starts - 1) {
+      const rest = after(at + ctz(starts), literal);
+      if (rest !== NOWHERE) return rest <= end;
+    }
+  }
+  return false;
+}
+
 /** A JSON string, whose escapes are skipped but not checked. */
 export function afterString(start: usize): usize {
   if (byteAt(start) !== QUOTE) return NOWHERE;

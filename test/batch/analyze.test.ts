@@ -87,7 +87,7 @@ function save(folder, files) {
 
 async function run(paths, options = {}, adapt = (sink) => sink) {
   const warnings = [];
-  const files = logFiles(paths, { onWarning: (message) => warnings.push(message) });
+  const files = logFiles(paths, { onWarning: (message) => warnings.push(message), stretchBytes: options.stretchBytes });
   const report = await analyzeSource((sink) => files(adapt(sink)), { settings, ...options });
   return { report, warnings: warnings.sort() };
 }
@@ -117,6 +117,41 @@ it('frames, positions and the spill give the report and warnings of parsing all,
     expect(await run(save(folder, packed), { ...options, memoryBytes })).toEqual(expected);
   });
   await fc.assert(property, { seed: 9, numRuns: 30, endOnFailure: true });
+});
+
+/** Counts the digests that the sink takes. */
+const counting = (taken) => (sink) => {
+  const adopt = (digest, lines) => sink.digests.adopt(digest, lines) && taken.push(digest) > 0;
+  return { ...sink, digests: { ...sink.digests, adopt } };
+};
+
+it('digests give the report and warnings of parsing all, wherever the stretches are cut', async () => {
+  const [folder, taken] = [tempDir(), []];
+  // The syntax is chosen from the first 64 KiB, before which nothing is digested.
+  const opening = jsonLines(Array(200).fill(EVENTS[0]));
+  const mishap = fc.tuple(fc.nat(EVENTS.length - 1), fc.constantFrom(...Object.keys(MISHAPS)), fc.nat(5000));
+  const input = fc.record({
+    mishaps: fc.array(mishap, { maxLength: 12 }),
+    stretchBytes: fc.integer({ min: 300, max: 9000 }),
+    ends: fc.tuple(fc.constantFrom('', '\ufeff'), fc.constantFrom('', '\n')),
+    options: fc.constantFrom({}, { cluster: 'Prod' }, { since: START + 30_000, until: START + 1_040_000 }),
+  });
+  const property = fc.asyncProperty(input, async ({ mishaps, stretchBytes, ends, options }) => {
+    const lines = EVENTS.map((event) => JSON.stringify(event));
+    for (const [at, name, seed] of mishaps) lines[at] = MISHAPS[name](JSON.stringify(EVENTS[at]), seed);
+    const paths = save(folder, [ends.join(opening + lines.join('\n'))]);
+    const digested = await run(paths, { ...options, stretchBytes, workers: 0 }, counting(taken));
+    expect(digested).toEqual(await run(paths, options, parsingAll));
+  });
+  await fc.assert(property, { seed: 10, numRuns: 60, endOnFailure: true });
+  expect(taken.filter(({ writes }) => writes.length > 0).length).toBeGreaterThan(300);
+  expect(taken.filter(({ records }) => records.length > 0).length).toBeGreaterThan(100);
+});
+
+it('takes no digest of events that lie inside a document, one to a line', async () => {
+  const items = Array(4).fill(EVENTS).flat();
+  const paths = save(tempDir(), [`[\n${items.map((event) => JSON.stringify(event)).join('\n,\n')}\n]`]);
+  expect(await run(paths, { stretchBytes: 600, workers: 0 })).toEqual(await run(paths, {}, parsingAll));
 });
 
 it.each(Object.keys(EXPORTS))('%s gives as frames what it gives parsed', async (form) => {
@@ -187,20 +222,26 @@ it('explains a temporary folder that cannot be written, which a plain file does 
   expect((await run([plain], { memoryBytes: 4000 })).report.incidents).toHaveLength(1);
 });
 
-it('gives on worker threads what one engine gives', async () => {
+it('gives on worker threads what this thread gives', async () => {
   const renewal = play((log) => log.idle(0))[0];
   const renewals = Array.from({ length: 17_000 }, (_, i) => ({ ...renewal, auditID: String(i) }));
   const copies = Array.from({ length: 20 }, (_, i) => jsonLines(EVENTS).replaceAll('shop', `shop-${i}`));
+  const large = { ...EVENTS[1], auditID: 'large', annotations: { filler: 'x'.repeat(5 << 20) } };
   const paths = save(tempDir(), [
-    gzipSync(copies.join('')),
-    jsonLines(renewals),
-    copies[0].replace('"size":2', '"size":'),
+    gzipSync(copies.join('') + jsonLines([large])),
+    jsonLines(renewals) + copies[0].replace('"size":2', '"size":') + jsonLines(play(spread(30, 20))),
   ]);
-  const alone = await run(paths, { threads: 1, memoryBytes: 50_000 });
-  expect(alone.report.incidents).toHaveLength(21);
-  // While this thread is held up in the largest partition, the worker takes the other.
-  const onProgress = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
-  expect(await run(paths, { threads: 2, memoryBytes: 50_000, onProgress })).toEqual(alone);
+  const alone = await run(paths, { workers: 0 });
+  expect([alone.report.incidents.length, alone.warnings.length]).toEqual([22, 1]);
+  const taken = [];
+  expect(await run(paths, { workers: 2, stretchBytes: 1 << 20 }, counting(taken))).toEqual(alone);
+  expect(taken.length).toBeGreaterThan(10);
+});
+
+it('refuses a log that is rewritten while workers examine it', async () => {
+  const [path] = save(tempDir(), [jsonLines(EVENTS)]);
+  const source = (sink) => logFiles([path])(sink).then(() => writeFileSync(path, ''));
+  await expect(analyzeSource(source, { settings, workers: 2 })).rejects.toThrow(/was rewritten/);
 });
 
 it('gives the same with little address space', async () => {

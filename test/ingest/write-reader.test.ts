@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Redactor } from '../../src/ingest/audit/redact.js';
-import { eventTime } from '../../src/ingest/audit/to-write.js';
 import { parseWrite } from '../../src/ingest/intake.js';
+import { WritePlanner } from '../../src/ingest/write-planner.js';
 import { WriteReader } from '../../src/ingest/write-reader.js';
-import { parseJson } from '../../src/kubernetes/json.js';
 import { FIGHTS } from '../detect/fights.js';
 import { HEALTHY } from '../detect/healthy.js';
 import { atLevel, controller, play } from '../support/log.js';
@@ -13,18 +12,34 @@ import { deployment } from '../support/objects.js';
 const hashKey = Buffer.from('a key for tests');
 const text = JSON.stringify;
 
+/** Plans lines together, and gives their writes. */
+function pipeline() {
+  const [planner, reader, shards] = [new WritePlanner(), new WriteReader({ hashKey }), ['default']];
+  return (lines, cluster = 'default') => {
+    if (!shards.includes(cluster)) shards.push(cluster);
+    let used = 7;
+    const places = lines.map((line) => {
+      const [start, bytes] = [used, planner.input.write(line, used)];
+      const received = /.*"requestReceivedTimestamp":"([^"]*)/s.exec(line)?.[1];
+      const heading = { cluster, time: Date.parse(received), bytes };
+      used += bytes + 1;
+      planner.add(start, bytes, heading.time, shards.indexOf(cluster));
+      return { start, heading };
+    });
+    reader.follow(planner.takePlan(), Buffer.from(planner.input.subarray(0, used)));
+    return places.map(({ start, heading }) => ({ heading, write: reader.read(start, heading.bytes, heading) }));
+  };
+}
+
 /** Reads lines, and checks each write against what parsing gives. The text is compared, so order counts too. */
 function checkedReader() {
-  const [reader, redactor] = [new WriteReader({ hashKey }), new Redactor({ hashKey })];
+  const [readAll, redactor] = [pipeline(), new Redactor({ hashKey })];
   return (line, cluster = 'default', undamaged = undefined) => {
-    const bytes = Buffer.from(line);
-    const event = parseJson(bytes.toString());
-    const heading = { cluster, time: event && eventTime({ event }), bytes: bytes.length };
-    const write = reader.read(7, bytes.copy(reader.input, 7), heading);
-    const parsed = parseWrite(bytes.toString(), heading, redactor);
+    const [{ heading, write }] = readAll([line], cluster);
+    const parsed = parseWrite(Buffer.from(line).toString(), heading, redactor);
     // Damage in a part that no write needs goes unnoticed.
     const isUnnoticed = undamaged && parsed === 'malformed' && write !== parsed;
-    const [actual, expected] = [text(write), text(isUnnoticed ? { ...undamaged, bytes: bytes.length } : parsed)];
+    const [actual, expected] = [text(write), text(isUnnoticed ? { ...undamaged, bytes: heading.bytes } : parsed)];
     if (actual !== expected) expect(actual).toBe(expected);
     return typeof write === 'string' ? undefined : write;
   };
@@ -109,6 +124,7 @@ it.each([
   ['nests too deeply', withSpec(JSON.parse(`${'['.repeat(300)}${']'.repeat(300)}`)), false],
   ['is no write', { ...UPDATE, verb: 'get' }, false],
   ['is very long', withSpec('x'.repeat(1 << 20)), true],
+  ['took months', { ...UPDATE, stageTimestamp: '2026-06-02T10:00:00.000000Z' }, true],
   ['has another spelling of time', { ...UPDATE, stageTimestamp: '2026-03-02T10:00:00Z' }, true],
 ])('parses a line that %s', (_, event, isWrite) => {
   const read = checkedReader();
@@ -122,6 +138,46 @@ it('reads the managers of an apply that is not known as one beforehand, after a 
   const patch = { ...UPDATE, verb: 'patch', responseObject: { ...UPDATE.responseObject, metadata } };
   expect(read(text(patch)).ownership).toBeUndefined();
   expect(read(text({ ...patch, requestObject: { metadata: { annotations } } })).ownership.entries).toHaveLength(1);
+});
+
+it('repeats an apply only if its managers have the same times', () => {
+  const read = checkedReader();
+  const { metadata } = UPDATE.responseObject;
+  const apply = (time) => ({
+    ...UPDATE,
+    verb: 'patch',
+    requestURI: `${UPDATE.requestURI}?fieldManager=b&force=true`,
+    objectRef: { ...UPDATE.objectRef, resourceVersion: undefined },
+    responseObject: {
+      ...UPDATE.responseObject,
+      metadata: { ...metadata, managedFields: [...managedFields, { manager: 'b', operation: 'Apply', time }] },
+    },
+  });
+  const seconds = [1, 1, 1, 2];
+  const [, second, third, fourth] = seconds.map((n) => read(text(apply(`2026-03-02T09:00:0${n}Z`))).ownership);
+  expect(third).toBe(second);
+  expect(fourth.entries[1].time - third.entries[1].time).toBe(1000);
+});
+
+it.each([
+  ['says so', { 'mutation.webhook.admission.k8s.io/round_0_index_0': text({ webhook: 'w', mutated: true }) }],
+  ['shows only a patch', { 'patch.webhook.admission.k8s.io/0': text({ webhook: 'w', patch: [{ path: '/spec' }] }) }],
+])('reads the request of an update that a webhook changed, if the event %s', (_, annotations) => {
+  const read = checkedReader();
+  for (let i = 0; i < 3; i++) expect(read(text({ ...UPDATE, annotations })).request.spec).toBeDefined();
+});
+
+it.each([
+  ['an invalid number', '"n":1e'],
+  ['an invalid structure', '"n":[1:2]'],
+])('is not misled by the parts of a line with %s, within one plan', (_, damage) => {
+  const whole = text(withSpec({ first: { n: 1 }, after: { list: ['new', 'parts'] } }));
+  const damaged = whole.replace('"n":1', damage);
+  const writes = pipeline()([damaged, whole, damaged, damaged, whole]).map(
+    ({ write }) => write.response?.spec ?? write,
+  );
+  const { spec } = JSON.parse(whole).responseObject;
+  expect(writes).toEqual(['malformed', spec, 'malformed', 'malformed', spec]);
 });
 
 it('reads the request of an update whose response is not the object', () => {

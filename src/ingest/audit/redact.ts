@@ -1,6 +1,6 @@
 import { byText } from '../../base/memo.js';
 import { PROFILES } from '../../controllers/index.js';
-import { copyOf, isObject, type Json, type JsonObject, parseJson, textAt } from '../../kubernetes/json.js';
+import { child, copyOf, isObject, type Json, type JsonObject, parseJson, textAt } from '../../kubernetes/json.js';
 import { pointerTokens } from '../../kubernetes/path.js';
 import { isImage, isName, isObjectName, isPlainWords } from './harmless.js';
 import { isCredentialFlag, isHidden, type Place, placeOfItem, placeOfMember } from './places.js';
@@ -16,7 +16,8 @@ const mayBeRevealed = byText((text) => ![EMBEDDED_SECRETS, ASSIGNMENT, INTO_ENVI
 
 const DUPLICATE_READERS = PROFILES.flatMap(({ duplicates }) => duplicates ?? []);
 
-export type RedactedParts = Map<JsonObject, JsonObject>;
+/** What each part became, in the place where it last was. */
+export type RedactedParts = Map<JsonObject | Json[], { place: Place; redacted: Json }>;
 
 export interface Secrecy {
   hashKey: Uint8Array;
@@ -32,7 +33,7 @@ export class Redactor {
   /** Give `redacted` where bodies share their parts, so that each is redacted once. The caller keeps it small. */
   constructor(
     { hashKey, showValues = false }: Secrecy,
-    private readonly redacted?: Record<'plain' | 'item', RedactedParts>,
+    private readonly redacted?: RedactedParts,
   ) {
     this.#sealer = new Sealer(hashKey);
     this.#showValues = showValues;
@@ -84,14 +85,12 @@ export class Redactor {
   #walk(value: Json, place: Place): Json {
     if (value === null || value === '') return value;
     if (typeof value !== 'object') return this.#leaf(value, place);
-    if (Array.isArray(value))
-      return this.#items(value, place === 'plain' && value.some(isFlag) ? 'command' : placeOfItem(place));
-    const known = place === 'plain' || place === 'item' ? this.redacted?.[place] : undefined;
-    let redacted = known?.get(value);
-    if (!redacted) {
-      redacted = this.#members(value, place);
-      known?.set(value, redacted);
-    }
+    const known = this.redacted?.get(value);
+    if (known?.place === place) return known.redacted;
+    const redacted = Array.isArray(value)
+      ? this.#items(value, placeOfItems(value, place))
+      : this.#members(value, place);
+    this.redacted?.set(value, { place, redacted });
     return redacted;
   }
 
@@ -139,15 +138,18 @@ export class Redactor {
   }
 }
 
-/** A list that holds one is a command line, whatever its key. */
-function isFlag(item: Json): boolean {
-  return typeof item === 'string' && item.startsWith('-');
+/** A list that holds a flag is a command line, whatever its key. */
+function placeOfItems(list: readonly Json[], place: Place): Place {
+  if (place === 'plain')
+    for (const item of list) if (typeof item === 'string' && item.startsWith('-')) return 'command';
+  return placeOfItem(place);
 }
 
 function placeOf(object: JsonObject, member: string, place: Place): Place {
   // A patch's directive means the same anywhere.
   if (member === '$patch') return 'plain';
-  const isOfPair = member === 'value' && place === 'plain' && (object.name ?? object.key) !== undefined;
+  const isOfPair =
+    place === 'plain' && member === 'value' && (child(object, 'name') ?? child(object, 'key')) !== undefined;
   return isOfPair ? 'pair-value' : placeOfMember(place, member);
 }
 

@@ -41,6 +41,10 @@ export class JsonLog implements LineReader {
     private readonly origin: Origin,
   ) {}
 
+  get isBetweenEvents(): boolean {
+    return !this.#document && this.#damagedIndent === undefined;
+  }
+
   lines(run: Buffer, first: number, offset: number): number | undefined {
     const classifier = this.sink.frame && Classifier.shared();
     const base = classifier?.load(run);

@@ -13,17 +13,14 @@ interface Functions {
   recognise(offset: number): LineKind;
   loggedAt(): number;
   lookUpRequest(fields: number): Lookup;
-  outline(offset: number, length: number): number;
-  lookUpOutline(): Lookup;
-  lookUpHead(): Lookup;
-  planHead(): number;
-  planBodies(withRequest: boolean, withManagedFields: boolean): number;
-  isCacheFull(): number;
-  clearCache(): void;
+  planWrite(offset: number, length: number, time: number, shard: number): number;
+  endPlan(): number;
+  beginDigest(): void;
+  digest(offset: number, end: number, position: number, fields: number): number;
 }
 
 type Areas = { memory: { buffer: ArrayBuffer } } & Record<
-  'INPUT' | 'ANSWERS' | 'ANSWER_COUNT' | 'PLAN' | 'PLAN_STEPS',
+  'INPUT' | 'ANSWERS' | 'PLAN' | 'TOTALS' | 'WRITES' | 'NAMES' | 'BYTES_BY_NAME',
   { value: number }
 >;
 
@@ -34,6 +31,10 @@ export class LineKernel {
   readonly call: Functions;
   readonly input: Buffer;
   readonly plan: Int32Array;
+  readonly totals: Float64Array;
+  readonly writes: Float64Array;
+  readonly names: Buffer;
+  readonly bytesByName: Float64Array;
   readonly #answers: Float64Array;
 
   /**
@@ -55,8 +56,13 @@ export class LineKernel {
     const { buffer } = exports.memory;
     this.call = exports;
     this.input = Buffer.from(buffer, exports.INPUT.value, INPUT_BYTES);
-    this.plan = new Int32Array(buffer, exports.PLAN.value, exports.PLAN_STEPS.value);
-    this.#answers = new Float64Array(buffer, exports.ANSWERS.value, exports.ANSWER_COUNT.value);
+    // The module says how much of each is filled.
+    this.plan = new Int32Array(buffer, exports.PLAN.value);
+    this.totals = new Float64Array(buffer, exports.TOTALS.value);
+    this.writes = new Float64Array(buffer, exports.WRITES.value);
+    this.names = Buffer.from(buffer, exports.NAMES.value);
+    this.bytesByName = new Float64Array(buffer, exports.BYTES_BY_NAME.value);
+    this.#answers = new Float64Array(buffer, exports.ANSWERS.value);
   }
 
   /** These are of the last call. */
@@ -69,10 +75,6 @@ export class LineKernel {
   }
 
   text(answer: Answer): string {
-    return this.ascii(this.integer(answer), this.integer(answer + 1));
-  }
-
-  ascii(start: number, end: number): string {
-    return this.input.toString('latin1', start, end);
+    return this.input.toString('latin1', this.integer(answer), this.integer(answer + 1));
   }
 }

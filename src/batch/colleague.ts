@@ -1,0 +1,64 @@
+import { on } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { packageFile } from '../base/package-files.js';
+import type { ActorMinute } from '../detect/actor-minutes.js';
+import type { Digest } from '../ingest/formats/digester.js';
+import type { Stretch } from '../sources/stretches.js';
+import { BATCH_BYTES } from '../wasm/protocol.js';
+import type { Batch } from './batch-reader.js';
+import type { Findings, Job } from './examiner.js';
+import type { Examined, Task } from './worker.js';
+
+// Enough to keep a worker busy while this thread waits for a core.
+const BATCHES_AHEAD = 6;
+
+/** A thread that first helps to digest large files, and then examines. */
+export class Colleague {
+  // Flags such as `--input-type`, which a program that uses the library may run with, would break a worker.
+  readonly #worker = new Worker(packageFile('dist/batch/worker.js'), { execArgv: [] });
+  readonly #answers = on(this.#worker, 'message');
+
+  digest(stretch: Stretch, fields: number): Promise<Digest | undefined> {
+    this.#send({ stretch, fields });
+    return this.#answer();
+  }
+
+  async examine(job: Job, batches: Iterable<Batch>): Promise<Findings[]> {
+    const found: Findings[] = [];
+    const takeAnswer = async (): Promise<ArrayBuffer> => {
+      const { memory, findings } = await this.#answer<Examined>();
+      if (findings) found.push(findings);
+      return memory;
+    };
+    this.#send({ job });
+    let sent = 0;
+    for (const batch of batches) {
+      const { length } = batch.input;
+      const spare = sent++ < BATCHES_AHEAD ? undefined : await takeAnswer();
+      const memory = spare && spare.byteLength >= length ? spare : new ArrayBuffer(Math.max(length, BATCH_BYTES));
+      const input = new Uint8Array(memory, 0, length);
+      input.set(batch.input);
+      this.#send({ batch: { ...batch, input } }, [memory, batch.plan.buffer, batch.cells.buffer] as ArrayBuffer[]);
+    }
+    for (let left = Math.min(sent, BATCHES_AHEAD); left > 0; left--) await takeAnswer();
+    return found;
+  }
+
+  judgeActors(job: Job, minutes: ActorMinute[]): Promise<Findings> {
+    this.#send({ job, minutes });
+    return this.#answer();
+  }
+
+  dismiss(): Promise<unknown> {
+    return this.#worker.terminate();
+  }
+
+  #send(task: Task, given: ArrayBuffer[] = []): void {
+    this.#worker.postMessage(task, given);
+  }
+
+  /** They come in the order of the tasks. */
+  async #answer<T>(): Promise<T> {
+    return (await this.#answers.next()).value[0] as T;
+  }
+}
