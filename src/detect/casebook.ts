@@ -1,4 +1,3 @@
-import { MINUTE } from '../base/time.js';
 import { isControlPlane } from '../kubernetes/actor.js';
 import { type ObjectId, resourceName } from '../kubernetes/identity.js';
 import type { EffectTally } from '../model/effects.js';
@@ -29,10 +28,9 @@ import { forget, type ObjectTable, spentUntil, type TrackedObject } from './obje
 import { none } from './series.js';
 import type { Step } from './step.js';
 import { writesIn } from './tally.js';
-import { KEPT } from './thresholds.js';
+import { EFFECTS, KEPT } from './thresholds.js';
 import type { Traffic } from './traffic.js';
 
-const AFTERMATH = 10 * MINUTE;
 const ABANDONED = 'It may still be going on: its object was forgotten to bound memory. Raise maxObjects in --config.';
 
 /** Diagnoses an episode, which is the job of a later layer. */
@@ -195,7 +193,7 @@ export class Casebook {
 
   #noteAftermath(ancestor: TrackedObject, step: Step, effect: EffectTally): void {
     const trigger = ancestor.recent.findLast((earlier) => earlier.stored && !earlier.onStatus);
-    if (!trigger || step.time - trigger.time > AFTERMATH) return;
+    if (!trigger || step.time - trigger.time > EFFECTS.aftermath) return;
     if (isControlPlane(trigger.writer) && trigger.writer.mode !== 'scale' && trigger.verb !== 'delete') return;
     trigger.aftermath = addEffects(trigger.aftermath ?? noEffects(), effect);
     this.table.touch(ancestor);

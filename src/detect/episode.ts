@@ -14,6 +14,7 @@ import { areAmong, isAmong } from './parties.js';
 import { longest, share } from './series.js';
 import { isWriteOf, type Step, type Writer } from './step.js';
 import { addToTally, emptyTally, type Tally } from './tally.js';
+import { EFFECTS } from './thresholds.js';
 
 const RECENT_PERIODS = 10;
 const FIELDS = 8;
@@ -170,7 +171,8 @@ export function noteWrite(episode: Episode, step: Step): boolean {
 /** Effects count until the next round is overdue. */
 export function noteEffect(episode: Episode, effect: EffectTally | undefined, time: number): boolean {
   const quiet = time - episode.lastSeen;
-  if (!effect || isState(episode) || (quiet > MINUTE && quiet > 1.5 * longest(episode.periods))) return false;
+  if (!effect || isState(episode) || (quiet > MINUTE && quiet > EFFECTS.overdue * longest(episode.periods)))
+    return false;
   addEffects(episode.effects, effect);
   episode.changed = true;
   return true;

@@ -5,9 +5,9 @@ import { isState } from '../model/lifetime.js';
 import { drivesDependants, type Episode, movesSpec, quietLimitOf } from './episode.js';
 import type { ObjectTable, TrackedObject } from './objects.js';
 import { areAmong } from './parties.js';
-import { mergeByTime } from './series.js';
+import { isBetween, mergeByTime } from './series.js';
 import type { Step } from './step.js';
-import { STREAKS } from './thresholds.js';
+import { EFFECTS, STREAKS } from './thresholds.js';
 
 export interface Placed {
   object: TrackedObject;
@@ -79,7 +79,7 @@ export function wakeEachOther({ object, episode: a }: Placed, { object: other, e
   if (!canWake(a) || !canWake(b) || (a.partners?.length ?? 0) >= MOST_PARTNERS) return false;
   if (object.id.resource === other.id.resource && areAmong(b.parties, a.parties)) return false;
   const [ours, theirs] = [a.tally.latest, b.tally.latest];
-  if (Math.abs(spanOfTurns(ours) / spanOfTurns(theirs) - 1) > 0.3) return false;
+  if (Math.abs(spanOfTurns(ours) / spanOfTurns(theirs) - 1) > EFFECTS.paceTolerance) return false;
   const turns = mergeByTime(ours, theirs).slice(-STREAKS.turns);
   return (
     turns.length === STREAKS.turns &&
@@ -98,11 +98,9 @@ function isCopyOf(copy: Episode, original: Episode): boolean {
   return keysOf(copy).some((key) => keysOf(original).includes(key));
 }
 
-/** From one to four writes for each round. */
 function keepsPace(loop: Episode, fight: Episode): boolean {
   const mean = ({ periods }: Episode): number => periods.reduce((sum, period) => sum + period, 0) / periods.length;
-  const writesPerRound = mean(fight) / mean(loop);
-  return writesPerRound > 0.9 && writesPerRound < 4.5;
+  return isBetween(mean(fight) / mean(loop), EFFECTS.writesPerRound);
 }
 
 /** A workload whose pod template is rewritten whenever a ConfigMap or Secret that it reads changes. */

@@ -7,6 +7,7 @@ import type { FieldPath } from '../kubernetes/path.js';
 import { previewAgainst } from '../kubernetes/preview.js';
 import { gaps, pushBounded, share } from './series.js';
 import type { Step } from './step.js';
+import { CONTESTS } from './thresholds.js';
 
 /** How little two values differ, if they differ little. */
 export type Likeness = 'order-only' | 'equivalent-values' | 'timestamp-only';
@@ -87,6 +88,6 @@ export function isFollower(path: FieldPath): boolean {
 export function comesInPairs(moves: readonly Move[]): boolean {
   const stays = gaps(moves.map(({ step }) => step.time));
   const isBrief = (stay: number, i: number): boolean =>
-    (i > 0 && stay * 5 < (stays[i - 1] as number)) || stay * 5 < (stays[i + 1] ?? 0);
-  return share(stays, isBrief) >= 0.4;
+    (i > 0 && stay * CONTESTS.briefness < (stays[i - 1] as number)) || stay * CONTESTS.briefness < (stays[i + 1] ?? 0);
+  return share(stays, isBrief) >= CONTESTS.pairedShare;
 }

@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from '../base/time.js';
 import type { Thresholds } from './settings.js';
+import { PAUSE_FACTOR } from './thresholds.js';
 
 interface Timed {
   time: number;
@@ -77,10 +78,15 @@ export function gaps(times: readonly number[]): number[] {
   return between;
 }
 
-/** Whether `most` of the periods are within a factor of `spread` of their median. */
-export function keepsBeat(periods: readonly number[], spread: number, most = 0.75): boolean {
+export function isBetween(value: number, { above, below }: { above: number; below: number }): boolean {
+  return value > above && value < below;
+}
+
+/** See `BEATS`. */
+export function keepsBeat(periods: readonly number[], beat: { spread: number; share: number }): boolean {
   const typical = median(periods);
-  return share(periods, (period) => period > typical / spread && period < typical * spread) >= most;
+  const usual = { above: typical / beat.spread, below: typical * beat.spread };
+  return share(periods, (period) => isBetween(period, usual)) >= beat.share;
 }
 
 /** The gaps between the `latest` items. */
@@ -108,7 +114,7 @@ export function startOfRun(items: readonly Timed[], minimum: number): number {
   let start = items.length - 1;
   for (; start > 0; start--) {
     const gap = (items[start] as Timed).time - (items[start - 1] as Timed).time;
-    if (items.length - start >= minimum && gap > Math.max(5 * longestGap, MINUTE)) break;
+    if (items.length - start >= minimum && gap > Math.max(PAUSE_FACTOR * longestGap, MINUTE)) break;
     longestGap = Math.max(longestGap, gap);
   }
   return Math.max(0, start);

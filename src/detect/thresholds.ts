@@ -1,4 +1,4 @@
-// Every number that decides what is reported. The ceilings of excuses stand beside their reasons, in `excuses/table.ts`.
+// The numbers that decide what is reported. The ceilings of excuses stand beside their reasons, in `excuses/table.ts`.
 import { HOUR, MINUTE, SECOND } from '../base/time.js';
 
 /** What `thresholds` in the configuration overrides. */
@@ -70,6 +70,25 @@ export const STREAKS = {
   mostSuccess: 0.15,
   /** Two loops that alternate for this many writes wake each other. */
   turns: 16,
+  /** The share of its latest writes that makes a streak one of no-ops, or of dry runs. */
+  nearlyAll: 0.9,
+  /** A copy of other objects' state is wrong if this share of its writes achieves nothing. */
+  futileShareOfACopy: 0.5,
+  /** A field is part of a loop once it has moved this often in those writes. */
+  fewestMoves: 3,
+  /** A field that has rested for less than this still counts as evidence for an excuse. */
+  fieldRest: 2 * MINUTE,
+  /** A large rollout can have Kubernetes write hundreds of times in a minute or two. */
+  longestFlurry: 5 * MINUTE,
+  /** Fewer writes than this may be one flurry, so their rate is taken over `shortestRateSpan` at least. */
+  tellingWrites: 40,
+  shortestRateSpan: 2 * MINUTE,
+  /** Old clients renew a lock every two seconds. */
+  lockPeriod: { above: 1700, below: 2600 },
+  /** Entries are not distinct if this share of moves swaps one for another. */
+  swapShare: 0.25,
+  /** A webhook is named if it changed this share of the writes. */
+  mutatedShare: 0.5,
 };
 
 export const CONTESTS = {
@@ -84,6 +103,19 @@ export const CONTESTS = {
   /** A status that turns over this quickly wakes its own writer. */
   quickStatusRound: 5 * SECOND,
   slowStatusRound: 5 * MINUTE,
+  /** Without reversals, nearly every move must take the field from the other side. */
+  takeoverShare: 0.8,
+  /** A field that less often returns to an old value is a lock or an allocation. */
+  reversalShare: 0.6,
+  /** A webhook is named if it changed this share of the writes. It changes only one side's. */
+  mutatedShare: 0.3,
+  /** Changes come in pairs if this share of values stays `briefness` times shorter than its neighbour. */
+  pairedShare: 0.4,
+  briefness: 5,
+  /** A scaler that resets the count this often insists on it. */
+  insistingResets: 3,
+  /** A list item with no more names than this is found under those. */
+  mostNamesOfAnItem: 3,
 };
 
 export const TURNS = {
@@ -91,6 +123,11 @@ export const TURNS = {
   steadyShare: 0.75,
   passShareOfRound: 0.05,
   quickRound: 5 * MINUTE,
+  /** From one slow round to the next. A controller that backs off doubles its period. */
+  periodRatio: { above: 0.5, below: 4 },
+  /** An answer comes within this share of its writer's own period, and within `slowestAnswer`. */
+  answerShareOfPeriod: 0.1,
+  slowestAnswer: 5 * SECOND,
 };
 
 export const SCHEDULES = {
@@ -103,6 +140,8 @@ export const SCHEDULES = {
   /** Timers drift by the time that their work takes. A calendar does not. */
   tick: 5 * MINUTE,
   drift: 3 * SECOND,
+  /** A scheduled change rests at least this many times as long as it lasts. */
+  restPerWork: 1.5,
 };
 
 export const FAMILIES = {
@@ -117,10 +156,57 @@ export const FAMILIES = {
   /** Runs that come sooner than this are no releases, whatever their rhythm. */
   quickRevision: MINUTE,
   slowRevision: 30 * MINUTE,
+  /** A burst that has not lasted needs this many times as many children. */
+  factorForABurst: 10,
+  /** A family is one of runners if this share of its members finished their work. */
+  finishedShare: 0.2,
+  /** Its size, or its members' content, stays the same if this share of rounds agrees. */
+  steadyShare: 0.75,
 };
 
-/** A status often lists steps or results until its work is done. */
-export const GROWTH_FACTOR_WITHOUT_REPEATS = { status: 5, other: 3 };
+/** Periods keep a beat if `share` of them are within a factor of `spread` of their median. */
+export const BEATS = {
+  script: { spread: 1.1, share: 0.75 },
+  status: { spread: 2, share: 0.9 },
+  revisions: { spread: 1.4, share: 0.8 },
+};
+
+/** A pause ends a run if it is longer than a minute, and this many times the longest since. */
+export const PAUSE_FACTOR = 5;
+
+/** Of the numbers in a busy field. */
+export const TRENDS = {
+  /** One job may follow another, so progress need not rise with every write. */
+  risingShare: 0.8,
+  /** A number that goes up by one this often is a counter. */
+  countingShare: 0.7,
+};
+
+export const GROWTH = {
+  /** A status often lists steps or results until its work is done. */
+  factorWithoutRepeats: { status: 5, other: 3 },
+  /** A registry to which many writers each add their own entry is not one program's mistake. */
+  smallestShareOfAWriter: 0.25,
+};
+
+export const LEFTOVERS = {
+  /** A manager that wrote regularly has not left until it has missed its turn. */
+  missedPeriods: 2,
+  /** An applier that declares fewer than one in this many of a manager's fields has not taken over from it. */
+  fieldsPerDeclared: 3,
+};
+
+/** What is put down to a fight. */
+export const EFFECTS = {
+  /** Writes to dependants count until the next round is this many periods away, or for a minute. */
+  overdue: 1.5,
+  /** And this long after a write that later proves to be part of a fight. */
+  aftermath: 10 * MINUTE,
+  /** Two loops that wake each other differ in pace by no more than this. */
+  paceTolerance: 0.3,
+  /** A status loop follows a fight with one to four writes for each round. */
+  writesPerRound: { above: 0.9, below: 4.5 },
+};
 
 /** One actor across many objects. */
 export const SPREAD = {

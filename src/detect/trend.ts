@@ -8,7 +8,7 @@ import { type Change, moveOf, movesSealedNumbers } from './change.js';
 import type { FieldEvidence } from './move.js';
 import { gaps, pushBounded, share } from './series.js';
 import type { Step } from './step.js';
-import { KEPT } from './thresholds.js';
+import { KEPT, TRENDS } from './thresholds.js';
 
 export interface Trend extends FieldEvidence {
   /** The latest values as numbers, for as long as nothing else about them has changed. */
@@ -62,7 +62,7 @@ export function isProgress(trend: Trend, body: JsonObject | undefined): boolean 
   // Work may be added while it is being done, so what remains need not fall with every write.
   if (REMAINING_KEY.test(keyOf(trend))) return amount >= 0 && -sum(steps, Number) > sum(steps, Math.abs) / 2;
   // One job may follow another, and a text may change while its number stays.
-  if (share(steps, (step) => step >= 0) < 0.8 || !steps.some((step) => step > 0)) return false;
+  if (share(steps, (step) => step >= 0) < TRENDS.risingShare || !steps.some((step) => step > 0)) return false;
   if (trend.statesEnd || (PERCENT_KEY.test(keyOf(trend)) && amount <= 100)) return true;
   const isTotal = ([key, value]: [string, Json | undefined]): boolean =>
     key !== keyOf(trend) && TOTAL_KEY.test(key) && numberIn(value) >= amount;
@@ -83,6 +83,9 @@ export function mayBeMeasurement(trend: Trend): boolean {
 export function isMeasurement(trend: Trend): boolean {
   const steps = gaps(trend.amounts);
   return (
-    steps.length >= 2 && share(steps, (step) => step === 1) < 0.7 && new Set(steps).size > 1 && !isCountOfWrites(trend)
+    steps.length >= 2 &&
+    share(steps, (step) => step === 1) < TRENDS.countingShare &&
+    new Set(steps).size > 1 &&
+    !isCountOfWrites(trend)
   );
 }

@@ -107,11 +107,14 @@ export function excusesForReplacement(
   const allFail = rounds.every((round) => round.failed === true || round.exit === 'failed');
   const isForced = exit !== 'deleted' && content !== undefined;
   return thatHold({
-    'job-runs': share(all, ({ excuse }) => excuse === 'job-runs') >= 0.2,
+    'job-runs': share(all, ({ excuse }) => excuse === 'job-runs') >= FAMILIES.finishedShare,
     drain: isPod && !isOwn && !comesBack && !isChased,
-    demand: !keepsCount && !isForced && shareOfCommonest(rounds, ({ size }) => size) < 0.75,
+    demand: !keepsCount && !isForced && shareOfCommonest(rounds, ({ size }) => size) < FAMILIES.steadyShare,
     'distinct-members':
-      !keepsCount && !allFail && content !== undefined && shareOfCommonest(rounds, (one) => one.content) < 0.75,
+      !keepsCount &&
+      !allFail &&
+      content !== undefined &&
+      shareOfCommonest(rounds, (one) => one.content) < FAMILIES.steadyShare,
     'own-replacement': (isOwn || (!keepsCount && isUnknownWriter(step.writer))) && !allFail,
     unseen: arrival?.sight === 'none' && (!keepsCount || (exit === 'deleted' && isControlPlane(step.writer))),
   });

@@ -8,7 +8,7 @@ import type { FieldTurn } from '../kinds/contest.js';
 import { ABSENT, comesInPairs } from '../move.js';
 import { gaps, keepsBeat, latestGaps, median, share } from '../series.js';
 import type { Writer } from '../step.js';
-import { CONTESTS, EXTRA_ROUNDS, SCHEDULES } from '../thresholds.js';
+import { BEATS, CONTESTS, EXTRA_ROUNDS, SCHEDULES } from '../thresholds.js';
 import { partiesIn } from '../turns.js';
 import { type ExcuseName, thatHold } from './table.js';
 
@@ -49,7 +49,7 @@ export function excusesForFlap(flap: Flap): ExcuseName[] {
   // A lock, an allocation or a finalizer that is taken and given back reports on work, as a status does.
   const reportsOnWork =
     path[0] === 'status' ||
-    share(turns, ({ isReversal }) => isReversal) < 0.6 ||
+    share(turns, ({ isReversal }) => isReversal) < CONTESTS.reversalShare ||
     (path[1] === 'finalizers' && comesInPairs(turns));
   if (reportsOnWork) return thatHold({ reconciling: !isStatusLoop(flap) });
   const values = new Set(turns.filter(({ isReversal }) => isReversal).map(({ after }) => after));
@@ -58,7 +58,7 @@ export function excusesForFlap(flap: Flap): ExcuseName[] {
     autoscaling: isAutoscaler(party) || (isRamp && path.at(-1) === 'replicas'),
     schedule: followsSchedule(flap),
     // A script under a person's name gives itself away by its beat.
-    'by-hand': isPerson(party) && (party.manager === 'kubectl-edit' || !keepsBeat(gaps(rounds), 1.1)),
+    'by-hand': isPerson(party) && (party.manager === 'kubectl-edit' || !keepsBeat(gaps(rounds), BEATS.script)),
     switch:
       (isRamp || SWITCH.test(formatPath(path)) || /weight/i.test(text) || text.includes(ONLY_NUMBERS)) &&
       !hasRounds(EXTRA_ROUNDS.switch),
@@ -74,7 +74,7 @@ function isStatusLoop({ turns, rounds, hasRounds }: Flap): boolean {
   const isCount = turns.some(({ after }) => /^\d+$/.test(after));
   if (period <= CONTESTS.quickStatusRound) return hasRounds(isCount ? EXTRA_ROUNDS.slowStatus : EXTRA_ROUNDS.status);
   if (isCount || period > CONTESTS.slowStatusRound) return false;
-  return keepsBeat(latestGaps(turns), 2, 0.9) && hasRounds(EXTRA_ROUNDS.slowStatus);
+  return keepsBeat(latestGaps(turns), BEATS.status) && hasRounds(EXTRA_ROUNDS.slowStatus);
 }
 
 /** The field rests in one value, and leaves it for as long as some work takes. A flap stays about as long in each. */
@@ -89,7 +89,7 @@ function followsSchedule({ path, turns, rounds }: Flap): boolean {
   const isOnTheClock = Math.abs(mean - Math.round(mean / SCHEDULES.tick) * SCHEDULES.tick) <= SCHEDULES.drift;
   // A release that fails and is rolled back also rests for longer than it runs.
   const mayBeRelease = hasTrait(party.manager, 'applies') || path.includes('template');
-  return 1.5 * work <= rest && (isOnTheClock || (work >= SCHEDULES.evidentWork && !mayBeRelease));
+  return SCHEDULES.restPerWork * work <= rest && (isOnTheClock || (work >= SCHEDULES.evidentWork && !mayBeRelease));
 }
 
 /** `turns` are the moves of two or more parties on a field. */
@@ -110,7 +110,10 @@ export function excusesForRivals({ resource }: ObjectId, path: FieldPath, turns:
 function insists(insister: Writer, turns: readonly FieldTurn[]): boolean {
   const own = turns.filter(({ party }) => party === insister);
   const resets = own.filter(({ after, previous }) => after === previous?.before);
-  return resets.length >= Math.min(own.length - 1, 3) && own.every(({ after }) => after === own[0]?.after);
+  return (
+    resets.length >= Math.min(own.length - 1, CONTESTS.insistingResets) &&
+    own.every(({ after }) => after === own[0]?.after)
+  );
 }
 
 /** A request that one party files, and the other acknowledges by removing it. */

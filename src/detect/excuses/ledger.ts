@@ -2,17 +2,15 @@ import { MINUTE } from '../../base/time.js';
 import type { Finding } from '../finding.js';
 import type { TrackedObject } from '../objects.js';
 import type { Step } from '../step.js';
+import { STREAKS } from '../thresholds.js';
 import { countExcused, increment, type Traffic } from '../traffic.js';
 import { EXCUSES, type ExcuseName } from './table.js';
-
-// Fewer writes than this may be one flurry, so their rate is taken over two minutes at least.
-const TELLING_WRITES = 40;
 
 export function perMinute(steps: readonly Step[]): number {
   let writes = 0;
   for (let i = 1; i < steps.length; i++) writes += (steps[i] as Step).weight ?? 1;
   const span = (steps.at(-1) as Step).time - (steps[0] as Step).time;
-  return (writes * MINUTE) / Math.max(span, writes < TELLING_WRITES ? 2 * MINUTE : 1);
+  return (writes * MINUTE) / Math.max(span, writes < STREAKS.tellingWrites ? STREAKS.shortestRateSpan : 1);
 }
 
 /** Decides which excuse covers a finding, and counts each write under one excuse at most. */

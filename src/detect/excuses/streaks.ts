@@ -4,7 +4,7 @@ import { isControlPlane } from '../../kubernetes/actor.js';
 import { formatPath } from '../../kubernetes/path.js';
 import type { Context } from '../context.js';
 import { ABSENT, type FieldEvidence } from '../move.js';
-import { latestGaps, median, share } from '../series.js';
+import { isBetween, latestGaps, median, share } from '../series.js';
 import type { Step } from '../step.js';
 import { KEPT, STREAKS } from '../thresholds.js';
 import { isMeasurement, isProgress, mayBeMeasurement, type Trend } from '../trend.js';
@@ -13,7 +13,7 @@ import { type ExcuseName, thatHold } from './table.js';
 
 const LOCK_WORD = /\b(leader|(leader)?election|lock|lease|renew)\b/;
 
-/** Old clients renew a leader lock in a ConfigMap or Endpoints, by default every two seconds. */
+/** Old clients renew a leader lock in a ConfigMap or Endpoints. */
 export function isLock(steps: readonly Step[], fields: readonly FieldEvidence[], { object, step }: Context): boolean {
   const { resource, name } = object.id;
   if (resource === 'leases') return true;
@@ -26,7 +26,7 @@ export function isLock(steps: readonly Step[], fields: readonly FieldEvidence[],
   if (step.verb !== 'update') return false;
   if (LOCK_WORD.test(wordsOf(`${name} ${step.writer.userAgent}`))) return true;
   const period = median(latestGaps(steps, STREAKS.recentWrites));
-  return period > 1700 && period < 2600 && steps.every(({ stored }) => stored);
+  return isBetween(period, STREAKS.lockPeriod) && steps.every(({ stored }) => stored);
 }
 
 /** `moving` are the fields that the latest writes changed. */
@@ -35,8 +35,9 @@ export function excusesForStreak(steps: readonly Step[], moving: readonly Trend[
   const latest = steps.slice(-STREAKS.recentWrites);
   return thatHold({
     'control-plane': isControlPlane(step.writer),
-    'derived-state': isDerived(object.id) && share(latest, ({ futile }) => futile === true) < 0.5,
-    'dry-run': share(latest, ({ outcome }) => outcome === 'dry-run') >= 0.9,
+    'derived-state':
+      isDerived(object.id) && share(latest, ({ futile }) => futile === true) < STREAKS.futileShareOfACopy,
+    'dry-run': share(latest, ({ outcome }) => outcome === 'dry-run') >= STREAKS.nearlyAll,
     autoscaling: step.writer.mode === 'scale' || isAutoscaler(step.writer),
     'leader-lock': isLock(steps, moving, context),
     progress: moving.some((trend) => isProgress(trend, object.view.body)),
@@ -53,5 +54,5 @@ function areDistinctEntries(moving: readonly Trend[]): boolean {
     return false;
   const moves = entries.flatMap((entry) => entry.moves);
   const removals = moves.filter(({ after }) => after === ABSENT).map(({ step }) => step);
-  return share(moves, ({ before, step }) => before === ABSENT && removals.includes(step)) < 0.25;
+  return share(moves, ({ before, step }) => before === ABSENT && removals.includes(step)) < STREAKS.swapShare;
 }

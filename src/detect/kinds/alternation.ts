@@ -1,4 +1,4 @@
-import { formatDuration, SECOND } from '../../base/time.js';
+import { formatDuration } from '../../base/time.js';
 import { nameActor } from '../../controllers/names.js';
 import { isControlPlane } from '../../kubernetes/actor.js';
 import { type Context, keepWriter } from '../context.js';
@@ -6,7 +6,7 @@ import { excusesForTurns } from '../excuses/turns.js';
 import type { Detector, Finding } from '../finding.js';
 import { forget, remember, spentUntil } from '../objects.js';
 import { partiesOf } from '../parties.js';
-import { appended, count, fillsWindow, gaps, latestRun, median, mergeByTime, share } from '../series.js';
+import { appended, count, fillsWindow, gaps, isBetween, latestRun, median, mergeByTime, share } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { STEP_LIST } from '../state/records.js';
 import type { Step, Writer } from '../step.js';
@@ -169,7 +169,7 @@ function keepsTime(rounds: readonly number[]): boolean {
   const periods = gaps(rounds);
   if (median(periods) <= TURNS.quickRound) return true;
   const ratios = periods.slice(1).map((period, i) => period / (periods[i] as number));
-  return share(ratios, (ratio) => ratio > 0.5 && ratio < 4) >= TURNS.steadyShare;
+  return share(ratios, (ratio) => isBetween(ratio, TURNS.periodRatio)) >= TURNS.steadyShare;
 }
 
 /** How long `party` took to write after each write of another. */
@@ -187,7 +187,8 @@ function delaysOf(turns: Turn[], party: Writer): number[] {
 /** A party that also writes for other reasons gives itself away by following the other far sooner than chance would. */
 function isAnswered(turns: Turn[], party: Writer): boolean {
   const ownGap = median(gaps(timesOf(party, turns)));
-  return share(delaysOf(turns, party), (delay) => delay <= Math.min(ownGap / 10, 5 * SECOND)) >= TURNS.steadyShare;
+  const soon = Math.min(ownGap * TURNS.answerShareOfPeriod, TURNS.slowestAnswer);
+  return share(delaysOf(turns, party), (delay) => delay <= soon) >= TURNS.steadyShare;
 }
 
 function describe(run: Turn[], parties: Writer[], recent: readonly Step[]): string[] {

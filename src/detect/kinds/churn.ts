@@ -159,7 +159,7 @@ function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Co
   const since = (latest[0] as Step).time;
   const movesOf = ({ moves }: Trend): number => count(moves, (move) => move.step.time >= since);
   const trends = [...activity.trends.values()].filter(
-    ({ moves }) => (moves.at(-1)?.step.time ?? 0) >= Math.min(since, step.time - 2 * MINUTE),
+    ({ moves }) => (moves.at(-1)?.step.time ?? 0) >= Math.min(since, step.time - STREAKS.fieldRest),
   );
   const moving = trends.filter((trend) => movesOf(trend) > 0).sort((a, b) => movesOf(b) - movesOf(a));
   const everNew = moving.filter(
@@ -167,13 +167,12 @@ function judge(activity: Activity, streak: Streak, wasWork: boolean, context: Co
       movesOf(trend) === KEPT.movesPerBusyField &&
       new Set(trend.moves.map(({ after }) => after)).size === KEPT.movesPerBusyField,
   );
-  const noOps = share(latest, ({ futile, stored }) => futile === true && !stored) >= 0.9;
+  const noOps = share(latest, ({ futile, stored }) => futile === true && !stored) >= STREAKS.nearlyAll;
   activity.isLoop ||= hasLasted && (noOps || everNew.length > 0);
 
   keepExcuses(activity, excusesForStreak(steps, trends, context), step);
   const excuses: ExcuseName[] = wasWork ? ['finished'] : activity.excuses.slice();
-  // A large rollout can have Kubernetes write hundreds of times in a minute or two.
-  const isFlurry = isControlPlane(step.writer) && !noOps && step.time - streak.since < 5 * MINUTE;
+  const isFlurry = isControlPlane(step.writer) && !noOps && step.time - streak.since < STREAKS.longestFlurry;
   if (!hasLasted || isFlurry) excuses.push('brief');
   return {
     kind: activity.isLoop ? 'hot-loop' : 'churn',

@@ -127,9 +127,9 @@ function judge(brood: Brood, owner: TrackedObject, resource: string, context: Co
   const creates = brood.creates.filter(({ time, writer }) => time > since && writer.key === step.writer.key);
   if (creates.length < Math.min(allowance, KEPT.creates) / 2) return undefined;
   const hasLasted = step.time - (creates[0] as Step).time >= FAMILIES.shortestStorm && isSteady(creates);
-  if (!hasLasted && brood.alive < 10 * allowance) return undefined;
+  if (!hasLasted && brood.alive < FAMILIES.factorForABurst * allowance) return undefined;
   const excuses = thatHold({
-    'asked-for': brood.alive < brood.asked + allowance * (hasLasted ? 1 : 10),
+    'asked-for': brood.alive < brood.asked + allowance * (hasLasted ? 1 : FAMILIES.factorForABurst),
     'fan-out': isFanOut(object),
     // Kubernetes' own controllers create what they are asked for, which an unseen owner does not tell.
     'control-plane': !isSeen && isControlPlane(step.writer),

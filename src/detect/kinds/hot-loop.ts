@@ -137,7 +137,7 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
   const latest = sampleOf(steps);
   const moving = loop.fields.size === 0 ? [] : movingSince(latest.since, loop, steps);
   const isBlind = step.sight === 'none';
-  const noOps = moving.length === 0 && (!isBlind || latest.idle / latest.size >= 0.9);
+  const noOps = moving.length === 0 && (!isBlind || latest.idle / latest.size >= STREAKS.nearlyAll);
   const candidates = noOps ? refusedFields(context) : moving;
   const patched = write.mutations ? patchedAmong(candidates, write) : [];
   return {
@@ -152,7 +152,7 @@ function toFinding(loop: Loop, steps: Step[], periods: number[], context: Contex
     details: {
       noOps,
       notes: isBlind ? () => describeBlind(latest, periods) : undefined,
-      webhook: latest.mutated / latest.size >= 0.5 ? webhookBehind(patched[0], write) : undefined,
+      webhook: latest.mutated / latest.size >= STREAKS.mutatedShare ? webhookBehind(patched[0], write) : undefined,
     },
     excuses: isLock(steps, moving, context) ? ['leader-lock'] : undefined,
   };
@@ -188,7 +188,7 @@ function followsClock(moves: readonly Move[], steps: readonly Step[]): boolean {
 function movingSince(time: number, { fields }: Loop, steps: readonly Step[]): FieldEvidence[] {
   const moving: FieldEvidence[] = [];
   for (const { path, moves } of fields.values()) {
-    if (count(moves, ({ step }) => step.time >= time) >= 3 || followsClock(moves, steps))
+    if (count(moves, ({ step }) => step.time >= time) >= STREAKS.fewestMoves || followsClock(moves, steps))
       moving.push({ path, moves: moves.slice(), kept: undefined });
   }
   return moving;

@@ -18,6 +18,7 @@ import { gaps, longest, pushBounded, setBounded } from '../series.js';
 import { mapOf, optional, record } from '../state/codec.js';
 import { WRITER } from '../state/records.js';
 import { type Step, type Writer, withoutPod } from '../step.js';
+import { LEFTOVERS } from '../thresholds.js';
 
 const NAME = 'leftover-fields';
 const MANAGERS = 8;
@@ -205,8 +206,7 @@ function hasDeparted(
   );
   const times = managers.get(manager)?.times ?? [];
   const lastWrite = Math.max(entry.time ?? 0, times.at(-1) ?? 0);
-  // A manager that wrote regularly has not left until it has missed its turn.
-  return lastWrite <= adoptedAt && step.time - lastWrite >= 2 * longest(gaps(times));
+  return lastWrite <= adoptedAt && step.time - lastWrite >= LEFTOVERS.missedPeriods * longest(gaps(times));
 }
 
 /** The applier took over from this manager. An applier that sets a few fields of somebody else's object did not. */
@@ -220,7 +220,7 @@ function isPredecessor(
 ): boolean {
   if (!hasTrait(step.writer.manager, 'applies')) return shared > 0 && shared >= leaves.length;
   const { apiVersion, kind, metadata, ...content } = declared;
-  if (Math.max(shared, diff({}, content).length) * 3 < leaves.length) return false;
+  if (Math.max(shared, diff({}, content).length) * LEFTOVERS.fieldsPerDeclared < leaves.length) return false;
   if (shared > 0 || entry.manager === creator) return true;
   const seen = managers.get(entry.manager)?.writer;
   if (

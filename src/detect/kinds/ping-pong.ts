@@ -33,7 +33,7 @@ function isPingPong(turns: readonly FieldTurn[], { settings, object }: Context):
   const isStamp = latest.likeness === 'timestamp-only';
   return (
     !turns.some(({ isReversal, party }) => isReversal || isCommandLine(party)) &&
-    count(turns, isTakeover) >= 0.8 * turns.length &&
+    count(turns, isTakeover) >= CONTESTS.takeoverShare * turns.length &&
     (!isStamp || median(gaps(rounds)) <= CONTESTS.timestampRound) &&
     fillsWindow(rounds, windows, EXTRA_ROUNDS.withoutReversals)
   );

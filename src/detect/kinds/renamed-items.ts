@@ -4,6 +4,7 @@ import { formatPath } from '../../kubernetes/path.js';
 import { stemOf } from '../../kubernetes/stem.js';
 import { type Change, toChange } from '../change.js';
 import { fingerprint, type Move } from '../move.js';
+import { CONTESTS } from '../thresholds.js';
 
 /** No formatted path has it. */
 const MARK = '\n';
@@ -31,7 +32,6 @@ export function isRenamedItem({ field }: Change): boolean {
   return field.includes(MARK);
 }
 
-/** An item with a name or two is found under those. */
 export function hasManyNames(moves: readonly Move[]): boolean {
-  return new Set(moves.map(({ after }) => after)).size > 3;
+  return new Set(moves.map(({ after }) => after)).size > CONTESTS.mostNamesOfAnItem;
 }

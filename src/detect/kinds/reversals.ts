@@ -10,7 +10,7 @@ import { countBy, share } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { MOVE_LIST } from '../state/records.js';
 import type { Writer } from '../step.js';
-import { KEPT } from '../thresholds.js';
+import { CONTESTS, KEPT } from '../thresholds.js';
 import { stepsOf } from '../turns.js';
 import { type Contest, judgeField } from './contest.js';
 import { hasManyNames, isRenamedItem, withRenamedItems } from './renamed-items.js';
@@ -140,7 +140,7 @@ function toFinding(fields: Contest[], { write, changes }: Context): Finding {
   // A request shows no defaults, so a field that is absent from one may well be on the stored object.
   const isGuess = ({ step, after }: Move): boolean =>
     step.sight === 'request' && step.verb === 'update' && after === ABSENT;
-  const isMutated = share(lead.moves, ({ step }) => step.mutated) >= 0.3;
+  const isMutated = share(lead.moves, ({ step }) => step.mutated) >= CONTESTS.mutatedShare;
   const declared = write.mode === 'server-side-apply' ? valueAt(write.request, lead.path) : undefined;
   const selector = lead.path.includes('namespaceSelector') && changes.find(({ path }) => path === lead.path);
   return {

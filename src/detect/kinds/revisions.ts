@@ -11,7 +11,7 @@ import { fillsWindow, keepsBeat, latestGaps, median, pushBounded, setBounded } f
 import { listOf, mapOf, plain, record } from '../state/codec.js';
 import { STEP } from '../state/records.js';
 import { type Step, withoutPod } from '../step.js';
-import { EXTRA_ROUNDS, FAMILIES, KEPT } from '../thresholds.js';
+import { BEATS, EXTRA_ROUNDS, FAMILIES, KEPT } from '../thresholds.js';
 
 const NAME = 'revisions';
 const ACCOUNTS = 'revisions-accounts';
@@ -101,7 +101,7 @@ function noteRun({ object, step, settings, retention, now }: Context): Finding |
     details: { replaced: { resource: resourceName(object.id), count: history.idle, exit: 'superseded' } },
     excuses: thatHold({
       // A pipeline that deploys everything on each commit changes nothing either, but keeps no beat.
-      rollout: followed === 'change' || (period > FAMILIES.quickRevision && !keepsBeat(periods, 1.4, 0.8)),
+      rollout: followed === 'change' || (period > FAMILIES.quickRevision && !keepsBeat(periods, BEATS.revisions)),
       schedule: period > FAMILIES.slowRevision,
     }),
   };

@@ -16,7 +16,7 @@ import { countBy, latestGaps, pushBounded, setBounded } from '../series.js';
 import { mapOf, record } from '../state/codec.js';
 import { MOVE_LIST } from '../state/records.js';
 import { withoutPod } from '../step.js';
-import { GROWTH_FACTOR_WITHOUT_REPEATS, KEPT } from '../thresholds.js';
+import { GROWTH, KEPT } from '../thresholds.js';
 import { stepsOf } from '../turns.js';
 
 const NAME = 'runaway-growth';
@@ -143,11 +143,12 @@ function judge(path: FieldPath, growth: Growth, { object, step, settings }: Cont
     settings.thresholds.growthWrites *
     (growth.repeats >= settings.thresholds.growthWrites / 2
       ? 1
-      : GROWTH_FACTOR_WITHOUT_REPEATS[path[0] === 'status' ? 'status' : 'other']);
+      : GROWTH.factorWithoutRepeats[path[0] === 'status' ? 'status' : 'other']);
   if (moves.length < Math.min(needed, KEPT.growths)) return undefined;
-  // A registry to which many writers each add their own entry is not one program's mistake.
   const counts = countBy(moves, (move) => move.step.writer.key);
-  const own = moves.filter((move) => (counts.get(move.step.writer.key) ?? 0) >= moves.length / 4);
+  const own = moves.filter(
+    (move) => (counts.get(move.step.writer.key) ?? 0) >= moves.length * GROWTH.smallestShareOfAWriter,
+  );
   if (own.at(-1)?.step !== step) return undefined;
   const steps = stepsOf(own);
   const [latest, body] = [own.slice(-12), object.view.body];
