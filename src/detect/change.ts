@@ -1,7 +1,7 @@
 import type { FieldChange } from '../kubernetes/diff.js';
 import { canonicalText, numberIn } from '../kubernetes/json.js';
 import { replaceSealed } from '../kubernetes/sealed.js';
-import { withoutTimestamps } from '../kubernetes/text-shapes.js';
+import { ATTEMPTS, withoutTimestamps } from '../kubernetes/text-shapes.js';
 import { isFollower, type Move, toMove } from './move.js';
 import type { Step } from './step.js';
 
@@ -40,10 +40,8 @@ export function mayChangeSpec({ stored, onStatus }: Step, changes: readonly Chan
   return changes.length === 0;
 }
 
-const ATTEMPTS_KEY = /retr(y|ies)|attempt|failures|fail(ure)?count|errorcount/i;
-
 function isAttempt({ path, before, after }: Change): boolean {
-  return numberIn(after) === numberIn(before) + 1 && ATTEMPTS_KEY.test(String(path.at(-1)));
+  return numberIn(after) === numberIn(before) + 1 && ATTEMPTS.test(String(path.at(-1)));
 }
 
 /** Whether the write changed only times, or a count of its own attempts. */

@@ -40,7 +40,8 @@ export function extendTrend(trend: Trend, change: Change, step: Step): void {
 /** A number or quantity, or the sum of those in a list whose shape has stayed. */
 function amountIn({ before, after }: Change): number | undefined {
   if (typeof after === 'number') return after;
-  if (typeof after === 'string') return isQuantity(after) ? Number.parseFloat(after) || 0 : undefined;
+  if (typeof after === 'string')
+    return isQuantity(after) ? Number.parseFloat(after.replaceAll(',', '')) || 0 : undefined;
   if (!Array.isArray(after)) return undefined;
   const [old, current] = [textWithAmounts(before), textWithAmounts(after)];
   if (old === current || old.replace(NUMBER, '') !== current.replace(NUMBER, '')) return undefined;

@@ -15,11 +15,14 @@ export function withoutNumbers(text: string): string {
   return replaceSealed(text, ({ numberless }) => spelled(numberless)).replace(/\d+/g, '0');
 }
 
-const QUANTITY = /^-?[\d.]+ ?[A-Za-z/]{0,5}$/;
+const QUANTITY = /^-?(\d{1,3}(,\d{3})+|[\d.]+)( ?[A-Za-z/]{0,5}| [A-Za-z/]+)$/;
 
-/** A number, perhaps with a unit. A Unix time is none. */
+/** What a program counts of its own efforts. */
+export const ATTEMPTS = /retr(y|ies)|attempt|failures|fail(ure)?count|errorcount/i;
+
+/** A number, perhaps with a unit or the name of what it counts. A Unix time is none, nor is a count of attempts. */
 export function isQuantity(text: string): boolean {
-  return QUANTITY.test(text) && withoutTimestamps(text) === text;
+  return QUANTITY.test(text) && !ATTEMPTS.test(text) && withoutTimestamps(text) === text;
 }
 
 /** The lines of a text, or the words or comma-separated items of a single line. */

@@ -48,6 +48,8 @@ test.each([
   ['under a key like that of a credential', 'unseen', (i) => ({ activeConnections: load(i) })],
   ['under a key in capitals', 'unseen', (i) => ({ usage: { CPU: load(i) } })],
   ['in a pair', 'unseen', (i) => ({ metrics: [{ name: 'lag', value: `${load(i)}` }] })],
+  ['with a noun for its unit', 'unseen', (i) => ({ served: `${load(i)} requests` })],
+  ['with separators and a rate', 'unseen', (i) => ({ served: `1,${100 + load(i)} messages/s` })],
   ['in a sentence in a list', 'measurement', (i) => ({ tasks: [{ note: `Copied ${i * i} of 400000 files` }] })],
 ])('a reading %s is no loop', (_, excuse, statusFor) => {
   const { incidents, stats } = detect(reports(statusFor));
@@ -58,6 +60,7 @@ test.each([
 test.each([
   ['a sealed number above the ceiling', (i) => ({ activeConnections: load(i) }), 1],
   ['a sealed count of attempts', (i) => ({ loginAttempts: i }), 3],
+  ['a count of attempts that says so in its unit', (i) => ({ state: `${i} attempts` }), 3],
   ['an error with a new port', (i) => ({ errors: [`dial tcp 10.0.0.1:${40000 + load(i)}: refused`] }), 3],
 ])('%s is a loop', (_, statusFor, seconds) => {
   expect(detect(reports(statusFor, seconds)).incidents).toMatchObject([{ kind: 'hot-loop' }]);
