@@ -3,6 +3,7 @@ import type { DetectionSettings } from '../detect/settings.js';
 import { addTraffic, emptyTraffic, summarise } from '../detect/traffic.js';
 import { loadHashKey } from '../ingest/audit/hash-key.js';
 import type { Secrecy } from '../ingest/audit/redact.js';
+import { Classifier } from '../ingest/formats/classifier.js';
 import type { IntakeOptions } from '../ingest/intake.js';
 import type { Report } from '../model/report.js';
 import type { BatchSource, DigestSink } from '../sources/batch.js';
@@ -24,7 +25,8 @@ const WRITES_FOR_A_WORKER = 20_000;
 const WRITES_OF_A_WARM_UP = 400_000;
 
 function workersFor(writes: number): number {
-  if (writes < WRITES_FOR_A_WORKER) return 0;
+  // Where addresses are too scarce for the classifier, V8 may abort the whole process for lack of them in a worker.
+  if (writes < WRITES_FOR_A_WORKER || !Classifier.shared()) return 0;
   return Math.min(MOST_WORKERS, availableParallelism() >> Number(writes < WRITES_OF_A_WARM_UP));
 }
 

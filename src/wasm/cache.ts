@@ -49,7 +49,8 @@ export function lookUp(start: usize, length: usize): Lookup {
   const hash = hashOf(start, length);
   visitedSlot = slotOf(hash);
   if (isCached(hash, start, length)) return Lookup.Known;
-  if (isCacheFull()) clearCache();
+  // The caller takes the slot over even if the text is too long to be stored, so its former entry must go.
+  if (isCacheFull() || length > LONGEST_ENTRY) clearCache();
   addToCache(hash, start, length);
   return Lookup.Stored;
 }

@@ -245,12 +245,15 @@ it('refuses a log that is rewritten while workers examine it', async () => {
 });
 
 it('gives the same with little address space', async () => {
-  const [path] = save(tempDir(), [jsonLines(EVENTS)]);
+  // Enough writes for a worker.
+  const renewal = play((log) => log.idle(0))[0];
+  const renewals = Array.from({ length: 20_001 }, (_, i) => ({ ...renewal, auditID: String(i) }));
+  const [path] = save(tempDir(), [jsonLines([...EVENTS, ...renewals])]);
   const fromFile = await runCli(['analyze', path, '--format', 'json']);
   expect(JSON.parse(fromFile.stdout).incidents).toHaveLength(2);
-  // Room for no instance of the WebAssembly module, and for only some of those that a run wants.
-  for (const gigabytes of process.platform === 'linux' ? [8, 16] : []) {
-    const script = `ulimit -v ${gigabytes}000000 && exec "$@"`;
+  // Room for no worker, for no instance of the WebAssembly module, and for only some of those that a run wants.
+  for (const megabytes of process.platform === 'linux' ? [1500, 8000, 16_000] : []) {
+    const script = `ulimit -v ${megabytes}000 && exec "$@"`;
     const command = [process.execPath, CLI, 'analyze', path, '--format', 'json'];
     expect(execFileSync('sh', ['-c', script, 'sh', ...command], { encoding: 'utf8' })).toBe(fromFile.stdout);
   }
