@@ -12,7 +12,9 @@ export const Column = {
 } as const;
 export const COLUMNS = 9;
 const FIRST_ROWS = 1 << 12;
-const PARTITION_WRITES = 16_384;
+// An engine with fewer objects at a time is a little faster, and leaves less to the garbage collector.
+const PARTITION_WRITES = 2048;
+const MIXTURE_WRITES = 16_384;
 
 /** A row is known by the position of its first cell. */
 export function cell(cells: Float64Array, row: number, column: number): number {
@@ -46,7 +48,7 @@ export function divide(cells: Float64Array, rows: readonly number[], groups?: re
  */
 export function partition(cells: Float64Array, rows: readonly number[]): number[][] {
   const mixed = new Set<number>();
-  let [last, room, roomToMix] = [0, 0, PARTITION_WRITES];
+  let [last, room, roomToMix] = [0, 0, MIXTURE_WRITES];
   const lengths: number[] = [];
   for (const row of rows) {
     const shard = cell(cells, row, Column.Shard);
